@@ -1,0 +1,25 @@
+"""HyPE-GT and HDSE. The public names load on first use, so that `import hype` imports no torch."""
+
+from importlib import import_module
+from typing import Any
+
+_PUBLIC = {
+    "laplacian_pe": "hype.encodings.api",
+    "random_walk_pe": "hype.encodings.api",
+    "coarsen": "hype.encodings.api",
+    "hierarchy_distances": "hype.encodings.api",
+    "HyPE": "hype.models.hype",
+    "DistanceBias": "hype.models.distance_bias",
+    "encoding": "hype.spec.plugins",
+    "encoder": "hype.spec.plugins",
+    "HypeError": "hype.errors",
+}
+__all__ = ["geometry", *_PUBLIC]  # noqa: F822
+
+
+def __getattr__(name: str) -> Any:
+    if name == "geometry":
+        return import_module("hype.geometry")
+    if name in _PUBLIC:
+        return getattr(import_module(_PUBLIC[name]), name)
+    raise AttributeError(f"module 'hype' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from hype.cli.main import main
+
+main(prog_name="hype")

@@ -1,0 +1,1 @@
+"""The catalogue, downloads, one reader per format, and generators."""

@@ -1,0 +1,1 @@
+"""Structure computed once per dataset: spectra, random walks, hierarchies. No torch."""

@@ -1,0 +1,1 @@
+"""The one graph container, and its store on disk."""

@@ -1,0 +1,1 @@
+"""Encoders, attention, backbones and heads."""

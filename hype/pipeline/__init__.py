@@ -1,0 +1,1 @@
+"""From settings to jobs, and the jobs themselves. Planning imports no torch."""

@@ -1,0 +1,1 @@
+"""Statistics, tables, figures and the HTML page. Reads records and never trains."""

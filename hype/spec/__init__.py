@@ -1,0 +1,1 @@
+"""What to run: validated settings, run specifications, and hyperparameters as data."""

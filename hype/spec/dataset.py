@@ -1,0 +1,45 @@
+"""The description of a dataset: enough to plan with, before any file is opened."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+from hype.spec.base import Strict, digest, slug
+
+Metric = Literal["accuracy", "balanced_accuracy", "auroc", "ap", "f1", "mae", "rmse"]
+LOWER_IS_BETTER = ("mae", "rmse")
+
+
+class Task(Strict):
+    level: Literal["graph", "node"]
+    kind: Literal["classes", "binary", "regression", "tokens"]
+    metric: Metric  # balanced_accuracy also weights the loss by class
+    evaluator: str | None = None  # the name of OGB's evaluator, where OGB defines the metric
+
+
+class Download(Strict):
+    url: str
+    file: str  # its name under <data_dir>/downloads/<dataset>/
+    digest: str | None = None  # "md5:…", "sha256:…" or "git:…" (a blob id), where one is published
+
+
+class Dataset(Strict):
+    name: str
+    title: str
+    # benchmark: the papers' own data. stand-in: offline data of the same kind. synthetic: made for a study.
+    origin: Literal["benchmark", "stand-in", "own", "synthetic"]
+    # Decides the studies that the dataset joins and the table that shows it. A network is a single graph.
+    family: Literal["benchmarks", "ogb", "peptides", "network", "synthetic"]
+    task: Task
+    molecules: bool = False
+    provenance: str  # where the data comes from, in a few words for captions
+    reader: str  # "module:function"
+    options: dict[str, Any] = {}  # for the reader
+    paths: tuple[str, ...] = ()  # local files or folders that the reader opens
+    downloads: tuple[Download, ...] = ()
+    counts: dict[str, int] = {}  # published counts that what was read must have
+    memory_mb: int = 2000  # enough to convert or encode it
+
+    @cached_property
+    def key(self) -> str:
+        """Its folder under `data_dir`. Two definitions of one name do not share it."""
+        return f"{slug(self.name)}-{digest([self.name, self.options, self.paths], 6)}"

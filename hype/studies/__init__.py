@@ -1,0 +1,1 @@
+"""One file per study: which runs it needs."""
