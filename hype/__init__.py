@@ -14,7 +14,7 @@ _PUBLIC = {
     "encoder": "hype.spec.plugins",
     "HypeError": "hype.errors",
 }
-__all__ = ["geometry", *_PUBLIC]  # noqa: F822
+__all__ = ["geometry", *_PUBLIC]
 
 
 def __getattr__(name: str) -> Any:

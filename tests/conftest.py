@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("DGLBACKEND", "pytorch")
+for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
+    os.environ.setdefault(variable, "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real benchmarks: $HYPE_TEST_DATA, or ../shared/data."""
+    folder = Path(os.environ.get("HYPE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real benchmarks are absent; set HYPE_TEST_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def dgl():
+    return pytest.importorskip("dgl", reason="DGL has no wheel for this Python")
