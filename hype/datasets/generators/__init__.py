@@ -1,0 +1,1 @@
+"""Datasets that need no download: readers with no file to read."""
