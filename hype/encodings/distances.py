@@ -1,0 +1,26 @@
+"""Graph hierarchy distances as stored: a byte a pair at level 0, and above it only the coarse graphs'."""
+
+import numpy as np
+
+from hype.encodings.adjacency import adjacency
+from hype.encodings.hierarchy import by_node_pair, hierarchy
+from hype.graphs.graphset import GraphSet
+from hype.spec.requests import Request
+
+
+def compute(graphs: GraphSet, request: Request) -> dict[str, np.ndarray]:
+    """Distances stop growing at 254, and 255 is no path. `tuples` lists the combinations that occur."""
+    levels = hierarchy(
+        adjacency(graphs), graphs.node_offsets, str(request.coarsening), request.k, 0, request.parts
+    )
+    arrays, tuples, row = {}, np.empty((1, 0), np.uint8), np.zeros(1, np.int64)
+    for level, (clusters, sizes, hops) in enumerate(levels):
+        by_pair = arrays[f"hops{level}"] = np.minimum(hops, 254).astype(np.uint8)
+        if level:
+            arrays |= {f"clusters{level}": clusters.astype(np.int16), f"sizes{level}": sizes}
+            by_pair = by_node_pair(graphs.node_counts, clusters, sizes, by_pair)
+        code = row * 256 + by_pair
+        occurs = np.bincount(code) > 0
+        row, codes = (np.cumsum(occurs) - 1)[code], np.flatnonzero(occurs)
+        tuples = np.column_stack([tuples[codes // 256], (codes % 256).astype(np.uint8)])
+    return arrays | {"tuples": tuples}

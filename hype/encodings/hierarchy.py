@@ -1,0 +1,72 @@
+"""Graph hierarchies, and hop distances at each of their levels."""
+
+import numpy as np
+from scipy import sparse
+
+from hype.encodings.adjacency import blocks, rows, simple_graph
+from hype.graphs.graphset import offsets
+from hype.jit import kernel
+from hype.spec.base import load
+from hype.spec.requests import coarsening_module
+
+
+def partition(matrix: sparse.csr_array, method: str, seed: int, parts: int | None) -> list[int]:
+    """Cluster labels, numbered in the order in which they first appear."""
+    labels = load(f"{coarsening_module(method)}:partition")(matrix, seed, parts)
+    number: dict[int, int] = {}
+    return [number.setdefault(label, len(number)) for label in np.asarray(labels).tolist()]
+
+
+def hierarchy(
+    matrix: sparse.csr_array, starts: np.ndarray, method: str, levels: int, seed: int, parts: int | None
+) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For levels 0 to `levels` of the graphs in a block-diagonal matrix: (clusters, sizes, hops).
+
+    `clusters` is each original node's cluster within its graph, `sizes` each graph's number of clusters,
+    and `hops` the graphs' square tables of distances between clusters, flat, with -1 for no path.
+    """
+    owner, image = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), np.arange(starts[-1])
+    found = []
+    for level in range(levels + 1):
+        if level:
+            labels = [partition(block, method, seed, parts) for block in blocks(matrix, starts)]
+            counts, starts = np.diff(starts), offsets(np.array([max(graph) + 1 for graph in labels]))
+            parent = np.concatenate(labels) + np.repeat(starts[:-1], counts)
+            matrix, image = (
+                simple_graph(parent[matrix.indices], parent[rows(matrix)], starts[-1]),
+                parent[image],
+            )
+        sizes = np.diff(starts)
+        hops = np.full(int((sizes**2).sum()), -1, np.int16)
+        _breadth_first(starts, matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), hops)
+        found.append((image - starts[owner], sizes, hops))
+    return found
+
+
+@kernel
+def _breadth_first(starts: np.ndarray, indptr: np.ndarray, indices: np.ndarray, hops: np.ndarray) -> None:
+    queue, position = np.empty(len(indptr), np.int64), 0
+    for graph in range(len(starts) - 1):
+        first, n = starts[graph], starts[graph + 1] - starts[graph]
+        for source in range(n):
+            row, position = hops[position : position + n], position + n
+            row[source], queue[0], head, tail = 0, source, 0, 1
+            while head < tail < n:
+                i, head = queue[head], head + 1
+                for edge in range(indptr[first + i], indptr[first + i + 1]):
+                    j = indices[edge] - first
+                    if row[j] < 0:
+                        row[j], queue[tail], tail = row[i] + 1, j, tail + 1
+
+
+@kernel
+def by_node_pair(nodes: np.ndarray, clusters: np.ndarray, sizes: np.ndarray, hops: np.ndarray) -> np.ndarray:
+    """One level's distances between clusters, for every pair of the original nodes."""
+    result = np.empty((nodes**2).sum(), hops.dtype)
+    first = table = pair = 0
+    for graph in range(len(nodes)):
+        for i in range(first, first + nodes[graph]):
+            for j in range(first, first + nodes[graph]):
+                result[pair], pair = hops[table + clusters[i] * sizes[graph] + clusters[j]], pair + 1
+        first, table = first + nodes[graph], table + sizes[graph] ** 2
+    return result

@@ -1,0 +1,112 @@
+"""LapPE and RWPE. Field reports on encodings: small graphs, large graphs, and repeatability."""
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from torch_geometric.data import Data
+
+import hype
+from hype.encodings import eigen, laplacian
+from tests.graphs.samples import AWKWARD, random_graphs
+
+
+def normalised_laplacian(graph):
+    simple = nx.Graph(graph)
+    simple.remove_edges_from(list(nx.selfloop_edges(simple)))
+    return nx.normalized_laplacian_matrix(simple, list(graph), weight=None).toarray()
+
+
+def assert_lowest_eigenvectors(graph, k):
+    matrix, found = normalised_laplacian(graph), hype.laplacian_pe(graph, k)
+    values = np.linalg.eigvalsh(matrix)
+    values = values[values > 1e-9][:k]
+    vectors, padding = found[:, : len(values)], found[:, len(values) :]
+    assert found.shape == (len(graph), k)
+    assert not padding.any()
+    assert not found[~matrix.any(1)].any()
+    np.testing.assert_allclose(matrix @ vectors, vectors * values, atol=1e-7)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(len(values)), atol=1e-7)
+
+
+def assert_return_probabilities(graph, k):
+    linked = normalised_laplacian(graph) < 0
+    walk = linked / np.maximum(linked.sum(0), 1)
+    expected = np.stack([np.diag(np.linalg.matrix_power(walk, t)) for t in range(1, k + 1)], 1)
+    np.testing.assert_allclose(hype.random_walk_pe(graph, k), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("n", [12, 40, 150])
+def test_agree_with_dgl(dgl, n):
+    graph = dgl.from_networkx(nx.connected_watts_strogatz_graph(n, 4, 0.6, seed=n))
+    ours, theirs = hype.laplacian_pe(graph, 5), dgl.lap_pe(graph, 5).numpy()
+    np.testing.assert_allclose(ours * np.sign((ours * theirs).sum(0)), theirs, atol=1e-4)
+    np.testing.assert_allclose(hype.random_walk_pe(graph, 7), dgl.random_walk_pe(graph, 7), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_graphs(name):
+    assert_lowest_eigenvectors(AWKWARD[name], 8)
+    assert_return_probabilities(AWKWARD[name], 8)
+
+
+@given(random_graphs(90), st.integers(1, 9))
+def test_random_graphs(graph, k):
+    assert_lowest_eigenvectors(graph, k)
+    assert_return_probabilities(graph, k)
+
+
+LARGE = {
+    "repeated eigenvalues": nx.balanced_tree(4, 4),
+    "components": nx.disjoint_union_all([nx.gnm_random_graph(300, 420, seed=1), nx.path_graph(30)]),
+    "cycle": nx.cycle_graph(400),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_sparse_solver_matches_dense_and_repeats(name, monkeypatch):
+    for module in eigen, laplacian:
+        monkeypatch.setattr(module, "DENSE_NODES", 50)
+    assert_lowest_eigenvectors(LARGE[name], 16)
+    assert np.array_equal(hype.laplacian_pe(LARGE[name], 16), hype.laplacian_pe(LARGE[name], 16))
+
+
+def test_long_path_matches_its_closed_form():
+    n = 20_000
+    exact = np.cos(np.pi * np.outer(np.arange(n), [1, 2, 3]) / (n - 1))
+    exact[[0, -1]] /= np.sqrt(2)
+    found = hype.laplacian_pe(sparse.eye_array(n, k=1), 3)
+    np.testing.assert_allclose(np.abs((found * exact).sum(0)), np.linalg.norm(exact, axis=0), rtol=1e-6)
+
+
+def test_every_kind_of_graph_object_gives_the_same_rows(dgl):
+    graph = nx.relabel_nodes(nx.gnm_random_graph(15, 30, seed=2), lambda node: f"n{(7 * node) % 15}")
+    graph.add_node("alone")
+    matrix = nx.to_scipy_sparse_array(graph)
+    index = torch.tensor(np.stack(matrix.nonzero()), dtype=torch.long)
+    for other in (
+        matrix,
+        sparse.coo_matrix(matrix),
+        Data(edge_index=index, num_nodes=16),
+        dgl.graph(tuple(index), num_nodes=16),
+    ):
+        assert np.array_equal(hype.laplacian_pe(other, 4), hype.laplacian_pe(graph, 4))
+        assert np.array_equal(hype.random_walk_pe(other, 4), hype.random_walk_pe(graph, 4))
+        assert np.array_equal(hype.coarsen(other, "louvain"), hype.coarsen(graph, "louvain"))
+
+
+@pytest.mark.parametrize(
+    ("graph", "k", "message"),
+    [
+        (np.eye(3), 2, "not ndarray"),
+        (sparse.eye_array(3, 4), 2, "square"),
+        (nx.Graph(), 2, "no nodes"),
+        (nx.path_graph(3), 0, "k must be"),
+    ],
+)
+def test_bad_input(graph, k, message):
+    with pytest.raises(hype.HypeError, match=message):
+        hype.laplacian_pe(graph, k)
