@@ -1,0 +1,1 @@
+"""One module a figure. Each defines `build(results) -> Plot`."""

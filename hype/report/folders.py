@@ -1,0 +1,111 @@
+"""Reading one results folder, or joining several."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, product
+from pathlib import Path
+
+from hype.errors import HypeError
+from hype.records.manifest import Manifest, manifest_path, read_manifest
+from hype.records.record import find_finished, read_record
+from hype.report.results import Results, Run, Study, distinct, group, listing
+
+Plan = tuple[Path, Manifest]
+TIMES = "times"  # no two machines agree on them, so they are no reason to stop
+
+
+def read_folder(root: Path, studies: Iterable[str]) -> Results:
+    return _join([(root, read_manifest(manifest_path(root, study))) for study in studies])
+
+
+def join_folders(roots: Sequence[Path], keep_first: bool = False) -> Results:
+    """Every study of every folder. `keep_first` settles conflicting records by the order of `roots`."""
+    plans = []
+    for root in roots:
+        pattern = manifest_path(root, "*")
+        if not (paths := sorted(pattern.parent.glob(pattern.name))):
+            raise HypeError(f"{root} has no studies/*.json. Name a results folder, such as results/quick.")
+        plans += [(root, read_manifest(path)) for path in paths]
+    return _join(plans, keep_first)
+
+
+def _join(plans: list[Plan], keep_first: bool = False) -> Results:
+    _check_alike(plans)
+    roots = distinct(root for root, _ in plans)
+    read = cache(read_record)
+    studies: dict[str, Study] = {}
+    versions: list[Run] = []
+    for name, parts in sorted(group((manifest for _, manifest in plans), lambda m: m.study).items()):
+        datasets = {entry.dataset.name: entry for part in parts for entry in part.datasets}
+        reuse = any(part.reuse_old_runs for part in parts)
+        runs = []
+        for entries in group((e for part in parts for e in part.runs), lambda e: e.spec.id).values():
+            spec, wanted = entries[0].spec, distinct(entry.folder for entry in entries)
+            run = Run(spec, datasets[spec.dataset], roots[0], wanted[0])
+            found = []
+            for root, folder in product(roots, wanted):
+                if path := find_finished(root / folder, reuse):
+                    at = path.relative_to(root).as_posix()
+                    found.append(replace(run, root=root, folder=at, record=read(path), old=at not in wanted))
+            found = [version for version in found if not version.old] or found
+            versions += found
+            runs.append(found[0] if found else run)
+        overrides = distinct(text for part in parts for text in part.overrides)
+        studies[name] = Study(name, parts[0].kind, overrides, datasets, runs)
+    if len(roots) > 1:
+        _settle(studies, sorted(versions, key=lambda run: roots.index(run.root)), keep_first)
+    return Results(plans[0][1].scale if plans else "", studies)
+
+
+def _check_alike(plans: list[Plan]) -> None:
+    scales = {manifest.scale: manifest_path(root, manifest.study) for root, manifest in plans}
+    if len(scales) > 1:
+        where = listing([f"{scale}: {path}" for scale, path in scales.items()])
+        raise HypeError(f"Results of different scales cannot share a table:\n{where}")
+    uses = distinct((e.dataset.name, root, e.digest) for root, manifest in plans for e in manifest.datasets)
+    faults = [
+        f"{name}: {digest} in {root}, {other_digest} in {other_root}"
+        for same in group(uses, lambda use: use[0]).values()
+        for (name, root, digest), (_, other_root, other_digest) in combinations(same, 2)
+        if root != other_root and digest != other_digest
+    ]
+    if faults:
+        raise HypeError(f"The folders used different data under one name:\n{listing(faults)}")
+
+
+def _settle(studies: dict[str, Study], versions: list[Run], keep_first: bool) -> None:
+    """Refuse runs on which the folders disagree, or mark the first folder's record as disputed."""
+    faults, kept = [], {}
+    for key, (first, *others) in group(versions, _identity).items():
+        for other in others:
+            if other.root != first.root and (what := _difference(first, other)):
+                kept[key] = replace(first, disputed=True)
+                if what != TIMES:
+                    faults.append(f"{first.spec.id}: different {what} in {first.root} and {other.root}")
+    if faults and not keep_first:
+        raise HypeError(
+            f"The folders hold conflicting records:\n{listing(distinct(faults))}\n"
+            "Remove the wrong ones, or pass --keep-first to use those of the folder named first."
+        )
+    for study in studies.values():
+        study.runs[:] = [kept.get(_identity(run), run) for run in study.runs]
+
+
+def _identity(run: Run) -> Path:
+    """`<kind>/<id>`: a timing and a training run may share an id."""
+    return Path(run.folder).parent
+
+
+def _difference(one: Run, other: Run) -> str | None:
+    fields = {
+        "data": ("data",),
+        "code": ("code",),
+        "scores": ("valid", "test", "parameters"),
+        TIMES: ("epoch_seconds", "inference_seconds"),
+    }
+    for what, names in fields.items():
+        first, second = ([run.value(name) for name in names] for run in (one, other))
+        if any(a != b and (a == a or b == b) for a, b in zip(first, second, strict=True)):  # NaN equals NaN
+            return what
+    return None

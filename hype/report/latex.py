@@ -1,0 +1,127 @@
+"""Tables as LaTeX fragments, for pdflatex with booktabs and no other package."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from hype.report.table import Block, Cell, Row, Table
+
+LINE = 98  # characters that fit across 5.5 in; further columns go to another tabular
+PAGE = 44  # lines that fit on a page; further rows do too
+
+_SIGNS = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # these mean something after \\, ! or ?
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+    "–": "--",
+    "’": "'",
+    "§": r"\S{}",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "−": "$-$",
+    "½": "1/2",
+    "†": r"$^\dagger$",
+    "±": r"$\pm$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "×": r"$\times$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "ρ": r"$\rho$",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030b\u030c\u0327", "`'^~\"rHvc", strict=True))
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, re.sub("-(?=-)", "-\0", " ".join(text.split()))))
+
+
+def _character(sign: str) -> str:
+    base, *marks = list(unicodedata.normalize("NFD", sign))
+    if sign == "\0":  # between hyphens, which would join into a dash
+        return "{}"
+    if sign in _SIGNS or " " <= sign <= "~":
+        return _SIGNS.get(sign, sign)
+    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"(U+{ord(sign):04X})"  # the standard fonts have no such letter
+
+
+def as_latex(table: Table) -> str:
+    lines = [
+        r"% Needs \usepackage{booktabs}. \input it in the text, or in a table environment.",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\parindent}{0pt}",
+        rf"\textbf{{{escape(table.title)}.}} {escape(table.caption)}\par\nopagebreak",
+    ]
+    for block in table.blocks:
+        for columns in _column_groups(block):
+            for rows in _pages(block):
+                lines += _tabular(block, columns, rows)
+    notes = [rf"\smallskip {escape(note)}\par" for note in table.notes]
+    return "\n".join([*lines, *notes, r"\endgroup"]) + "\n"
+
+
+def _column_groups(block: Block) -> Iterator[list[int]]:
+    rows = [row for row in block.rows if isinstance(row, list)]
+    widths = [
+        2 + max(map(len, [*name.split("\n"), *(row[index].text for row in rows)]))
+        for index, name in enumerate(block.header)
+    ]
+    columns = list(range(block.labels))
+    for index in range(block.labels, len(widths)):
+        full = sum(widths[column] for column in columns) + widths[index] > LINE
+        if full and len(columns) > block.labels and not block.prose:
+            yield columns
+            columns = columns[: block.labels]
+        columns.append(index)
+    yield columns
+
+
+def _pages(block: Block) -> Iterator[list[Row]]:
+    rows: list[Row] = []
+    used = 0
+    for row in block.rows:
+        wrapped = () if isinstance(row, str) else zip(row, block.prose, strict=False)
+        height = 1 + max((int(len(cell.text) / (0.7 * LINE * share)) for cell, share in wrapped), default=0)
+        if rows and used + height + isinstance(row, str) > PAGE:
+            yield rows
+            rows, used = [], 0
+        rows.append(row)
+        used += height
+    yield rows
+
+
+def _tabular(block: Block, columns: list[int], rows: list[Row]) -> list[str]:
+    sides = ["l" if block.prose or column < block.labels else "r" for column in columns]
+    boxes = [rf"p{{\dimexpr{share}\linewidth-2\tabcolsep}}" for share in block.prose]
+
+    def across(text: str) -> str:
+        side = r"p{\dimexpr\linewidth-2\tabcolsep}" if block.prose else "l"
+        return rf"\multicolumn{{{len(columns)}}}{{{side}}}{{{text}}} \\"
+
+    lines = [rf"\medskip\begin{{tabular}}{{{''.join(boxes or sides)}}}"]
+    lines += [across(rf"\textbf{{{escape(block.title)}}}")] if block.title else []
+    lines.append(r"\toprule")
+    names = [block.header[column].partition("\n")[::2] for column in columns]
+    lines += [" & ".join(map(escape, line)) + r" \\" for line in zip(*names, strict=True) if any(line)]
+    for index, row in enumerate(rows):
+        lines += [r"\midrule"] if not index or isinstance(row, str) else []
+        if isinstance(row, str):
+            lines.append(across(rf"\textsl{{{escape(row)}}}"))
+        elif block.prose:
+            texts = (rf"\raggedright\hspace{{0pt}}{_styled(cell)}" for cell in row)
+            lines.append(" & ".join(texts) + r" \tabularnewline\addlinespace[2pt]")
+        else:
+            lines.append(" & ".join(_styled(row[column]) for column in columns) + r" \\")
+    return [*lines, r"\bottomrule", r"\end{tabular}\par"]
+
+
+def _styled(cell: Cell) -> str:
+    text = escape(cell.text)
+    return rf"\textbf{{{text}}}" if cell.bold else rf"\textit{{{text}}}" if cell.italic else text

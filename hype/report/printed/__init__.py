@@ -1,0 +1,71 @@
+"""The numbers that the two papers print."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from hype.spec.dataset import Dataset
+
+PAPERS = {"hype-gt": "HyPE-GT", "hdse": "HDSE"}
+
+
+@dataclass(frozen=True)
+class Printed:
+    """One cell of a printed table. The fields keep the paper's digits."""
+
+    paper: str
+    table: str
+    method: str
+    variant: str
+    dataset: str
+    metric: str
+    mean: str
+    std: str
+    category: str = ""
+    pe_layers: str = ""
+    depth: str = ""
+    significant: str = ""
+
+    @property
+    def name(self) -> str:
+        """The dataset's name in this project."""
+        return self.dataset.lower().removeprefix("ogbg-").split()[-1]
+
+    @property
+    def percent(self) -> bool:
+        return self.metric == "accuracy" and not self.dataset.startswith("ogbg-")
+
+    @property
+    def value(self) -> float:
+        """With scores as fractions."""
+        return float(self.mean) / (100 if self.percent else 1)
+
+    @property
+    def merit(self) -> float:
+        """Higher is better."""
+        return -self.value if self.metric == "MAE" else self.value
+
+    @property
+    def where(self) -> str:
+        return f"{PAPERS[self.paper]}, Table {self.table}"
+
+    def is_on(self, dataset: Dataset) -> bool:
+        """Only the benchmark itself is set beside a printed number, whatever other data is called."""
+        return dataset.origin == "benchmark" and (self.name == dataset.name or self.dataset == dataset.title)
+
+
+def printed(paper: str, *tables: int, **where: str) -> list[Printed]:
+    """The cells of some tables (by default all) whose fields have the given values."""
+    return [
+        cell
+        for cell in _read(paper)
+        if (not tables or int(cell.table) in tables)
+        and all(getattr(cell, field) == value for field, value in where.items())
+    ]
+
+
+@cache
+def _read(paper: str) -> list[Printed]:
+    with (Path(__file__).parent / f"{paper}.csv").open(encoding="utf-8", newline="") as stream:
+        return [Printed(paper, **row) for row in csv.DictReader(stream)]

@@ -1,0 +1,80 @@
+"""Choosing among settings on validation data, and summing up over seeds."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hype.report.results import Run, group
+from hype.spec.dataset import LOWER_IS_BETTER, Dataset
+from hype.spec.run import RunSpec
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The settings that did best on validation, among candidates on one dataset."""
+
+    runs: list[Run]  # its finished seeds
+    candidates: list[Run]
+
+    @property
+    def spec(self) -> RunSpec:
+        return (self.runs or self.candidates)[0].spec
+
+    @property
+    def missing(self) -> int:
+        return sum(not run.record for run in self.candidates)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """Its values of the settings in which the candidates differ."""
+        if not self.runs:
+            return {}
+        ignored = self.spec.unread() | {"seed"}
+        return {name: getattr(self.spec, name) for name in varying(self.candidates) if name not in ignored}
+
+    def values(self, name: str = "test") -> np.ndarray:
+        return np.array([run.value(name) for run in self.runs], dtype=float)
+
+    def mean(self, name: str = "test") -> float:
+        return mean(self.values(name))
+
+    def std(self, name: str = "test") -> float:
+        return std(self.values(name))
+
+
+def choose(candidates: list[Run]) -> Choice:
+    """The best mean validation score wins; a tie goes to the earlier id. Test scores play no part."""
+    finished = (run for run in sorted(candidates, key=lambda run: run.spec.seed) if run.record)
+    choices = [Choice(runs, candidates) for runs in group(finished, lambda run: run.settings).values()]
+
+    def rank(choice: Choice) -> tuple[float, str]:
+        score = direction(choice.runs[0].dataset) * choice.mean("valid")
+        return math.inf if math.isnan(score) else -score, choice.spec.id
+
+    return min(choices, key=rank, default=Choice([], candidates))
+
+
+def direction(dataset: Dataset) -> int:
+    """1 where a higher score is better, -1 where a lower one is."""
+    return -1 if dataset.task.metric in LOWER_IS_BETTER else 1
+
+
+def varying(runs: Iterable[Run]) -> list[str]:
+    """The settings that have more than one value among the runs that read them."""
+    values: dict[str, set[Any]] = {name: set() for name in RunSpec.model_fields}
+    for spec in {run.settings: run.spec for run in runs}.values():
+        for name in values.keys() - spec.unread():
+            values[name].add(getattr(spec, name))
+    return [name for name, found in values.items() if len(found) > 1 and name != "seed"]
+
+
+def mean(values: Any) -> float:
+    return float(np.mean(values)) if len(values) else math.nan
+
+
+def std(values: Any) -> float:
+    """The sample standard deviation; NaN for a single value."""
+    return float(np.std(values, ddof=1)) if len(values) > 1 else math.nan

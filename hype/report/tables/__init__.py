@@ -1,0 +1,1 @@
+"""One module a table. Each defines `build(results) -> Table`."""

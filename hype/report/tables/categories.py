@@ -1,0 +1,28 @@
+"""Every category and control: the numbers behind HyPE-GT's Figures 5 and 11."""
+
+from hype.report.cells import SPREAD, header, score_rows
+from hype.report.labels import encoding_label, in_order
+from hype.report.results import Results, select
+from hype.report.selection import choose
+from hype.report.table import Block, Row, Table
+from hype.spec.arms import CATEGORIES
+
+
+def build(results: Results) -> Table:
+    methods = {encoding_label(name): runs for name, runs in in_order(results.runs, "encoding").items()}
+    rows = score_rows(methods, results.datasets)
+    for column, dataset in enumerate(results.datasets, start=1):
+        choice = choose(select(results.runs, dataset=dataset.name, encoding=CATEGORIES))
+        for method, row in rows.items():
+            selected = bool(choice.runs) and method == encoding_label(choice.spec.encoding)
+            row[column].text = "† " * selected + row[column].text
+            for data in row[column].data:
+                data |= {"encoding": methods[method][0].spec.encoding, "selected": selected}
+    caption = (
+        f"{SPREAD} † marks the category with the best mean validation score, which the main tables show. "
+        "The best test score is in bold."
+    )
+    body: list[Row] = [*rows.values()]
+    return Table(
+        "The categories and their controls", caption, [Block(header("Encoding", results.datasets), body)]
+    )

@@ -1,0 +1,73 @@
+"""Trainable parameters, counted from the built models."""
+
+from hype.report.cells import printed_rows
+from hype.report.labels import backbone_label, encoding_label, in_order, settings_text
+from hype.report.printed import Printed, printed
+from hype.report.results import Results, Run, by, distinct, select
+from hype.report.selection import varying
+from hype.report.table import Block, Cell, Row, Table
+from hype.spec.backbones import BACKBONES
+
+
+def build(results: Results) -> Table:
+    sections: dict[str, dict[str, list[Run]]] = {"HyPE-GT": {}, "HDSE backbones": {}, "Deep GNNs": {}}
+    for backbone, runs in in_order(results.runs, "backbone").items():
+        if backbone == "gt":
+            sections["HyPE-GT"] = {
+                encoding_label(e): found for e, found in in_order(runs, "encoding").items()
+            }
+        elif BACKBONES[backbone].attends:
+            for bias, found in in_order(runs, "bias").items():
+                sections["HDSE backbones"][backbone_label(backbone, bias)] = found
+        else:
+            for layers, found in by(runs, "layers").items():
+                sections["Deep GNNs"][f"{backbone_label(backbone)}, depth {layers}"] = found
+    blocks = [_block(title, models, results) for title, models in sections.items() if models]
+    caption = (
+        "Trainable parameters of the built models. "
+        "A range covers the encodings or settings of a row; the CSV file has every model."
+    )
+    table = Table("Parameters", caption, blocks)
+    if any(cell.italic for cell in table.cells()):
+        table.notes.append(
+            "The printed counts of Table 17 are matched only by models without hyperbolic weights; ours "
+            "train those weights and count them. Table 5 and Table 17 agree with each other only on molhiv. "
+            "ppa follows the paper's Table 13; its Table 5 implies a model a thousand times larger."
+        )
+    return table
+
+
+def _block(title: str, models: dict[str, list[Run]], results: Results) -> Block:
+    used = {run.spec.dataset for runs in models.values() for run in runs}
+    datasets = [dataset for dataset in results.datasets if dataset.name in used]
+    rows: list[Row] = [
+        [Cell(model), *(_cell(select(runs, dataset=dataset.name), model) for dataset in datasets)]
+        for model, runs in models.items()
+    ]
+    if title == "HyPE-GT":
+        for table in 17, 5:
+            rows += printed_rows(printed("hype-gt", table, metric="params"), datasets, _label)
+    return Block(["Model", *(dataset.title for dataset in datasets)], rows, title)
+
+
+def _cell(runs: list[Run], model: str) -> Cell:
+    names = varying(runs)
+    data = [
+        {
+            "source": "measured",
+            "dataset": run.spec.dataset,
+            "method": model,
+            **run.spec.model_dump(include={"backbone", "layers", "encoding", "bias"}),
+            "settings": settings_text(run.spec.model_dump(include=set(names) - run.spec.unread())),
+            "parameters": run.value("parameters"),
+        }
+        for run in runs
+    ]
+    counts = [run.record.parameters for run in runs if run.record]
+    if len(counts) < len(runs):
+        return Cell("missing", data)
+    return Cell("–".join(distinct(f"{end(counts):,}" for end in (min, max))), data) if runs else Cell()
+
+
+def _label(cell: Printed) -> str:
+    return f"HyPE-GT {cell.category}" if cell.category else cell.method

@@ -1,0 +1,213 @@
+"""Result folders with made-up scores, in the shape of the real studies."""
+
+import json
+import math
+import zlib
+from itertools import product
+
+import numpy as np
+
+from hype.records.formats import MANIFEST_FORMAT
+from hype.records.manifest import DatasetEntry, Manifest, RunEntry
+from hype.records.record import EMBEDDINGS, HISTORY, RECORD, Record
+from hype.spec.arms import ARMS, CATEGORIES, FLAT
+from hype.spec.dataset import Dataset, Task
+from hype.spec.run import RunSpec
+
+AWKWARD = "=a<b>&c_d%e $\\x^{|}# é中"
+KINDS = {"models": "sizes", "runtime": "timings", "scalability": "timings"}
+FACTS = {"graphs": 41127, "nodes": 1049163, "edges": 2259376, "max_nodes": 222, "train": 32901, "valid": 4113}
+FACTS |= {"test": 4113, "node_features": 9, "edge_features": 3, "outputs": 1, "source_digest": "5ou7ce"}
+
+
+def dataset(name, title=None, metric="accuracy", family="benchmarks", origin="benchmark", **options):
+    task = Task(level="graph", kind="regression" if metric == "mae" else "classes", metric=metric)
+    return Dataset(
+        name=name,
+        title=title or name.upper(),
+        origin=origin,
+        family=family,
+        task=task,
+        provenance="made up",
+        reader="none:none",
+        options=options,
+    )
+
+
+TABLE_1 = [dataset(name, metric="balanced_accuracy") for name in ("pattern", "cluster")]
+TABLE_1 += [dataset("mnist"), dataset("cifar10")]
+OGB = [
+    dataset(name, f"ogbg-{name}", metric, "ogb")
+    for name, metric in {"molhiv": "auroc", "ppa": "accuracy", "molpcba": "ap", "code2": "f1"}.items()
+]
+NETWORKS = [
+    dataset(title.split()[1].lower(), title, family="network")
+    for title in ("Amazon Photo", "Amazon Computers", "Coauthor CS", "Coauthor Physics")
+]
+ZINC = dataset("zinc", metric="mae")
+PEPTIDES = [
+    dataset("peptides-func", "Peptides-func", "ap", "peptides"),
+    dataset("peptides-struct", "Peptides-struct", "mae", "peptides"),
+]
+
+
+def grid(datasets, seeds, **axes):
+    """A spec for every combination; a value that is no list is the same in all."""
+    axes = {name: value if isinstance(value, list) else [value] for name, value in axes.items()}
+    axes |= {"dataset": [data.name for data in datasets], "seed": range(seeds)}
+    specs = (RunSpec(**dict(zip(axes, values, strict=True))) for values in product(*axes.values()))
+    return list({spec.id: spec for spec in specs}.values())
+
+
+def noise(spec, size=0.003):
+    return size * np.random.default_rng(zlib.crc32(spec.id.encode())).normal()
+
+
+def plausible(spec, data):
+    """HyPE and HDSE help, a plain GCN collapses with depth, and cost grows with the square of size."""
+    gain = 0.03 * (spec.encoding != "none") + 0.03 * (spec.encoding in CATEGORIES) + 0.02 * len(spec.bias) / 4
+    collapsed = spec.backbone == "gcn" and spec.encoding == "none" and spec.layers > 4
+    score = 0.7 + gain - 0.4 * collapsed - 0.004 * abs(math.log(spec.curvature)) + noise(spec)
+    score -= data.options.get("rho", 0) * (0.3 if spec.encoding == "1" else 0.2)
+    score = 1 - score if data.task.metric == "mae" else score
+    size = data.options.get("nodes", 100) / 100
+    cost = size ** (2 if spec.attention == "all" else 1) * (1.1 if spec.encoding == "1" else 1)
+    cost *= 1 + 5 * noise(spec)
+    fields = {"valid": score + 0.01, "test": score, "constant": 0.25}
+    fields |= {"dirichlet_energy": (1e-6 if collapsed else 0.2) * (1 + 20 * noise(spec))}
+    fields |= {"epoch_seconds": 0.02 * cost, "inference_seconds": 0.004 * cost, "peak_bytes": int(3e7 * cost)}
+    if spec.learn_curvature:
+        fields["curvatures"] = [value + 10 * noise(spec) for value in (0.9, 1.1, 0.7)]
+    return fields
+
+
+def write_study(root, study, datasets, specs, scores=plausible, *, code="c0de", digest="da7a", **manifest):
+    """Write a manifest, and a record for each spec for which `scores(spec, dataset)` is not None."""
+    kind, known = KINDS.get(study, "runs"), {data.name: data for data in datasets}
+    runs = [RunEntry(spec=spec, folder=f"{kind}/{spec.id}/{digest}-{code}") for spec in specs]
+    entries = [
+        DatasetEntry(dataset=data, digest=digest, facts=_facts(data), category="1") for data in datasets
+    ]
+    manifest = {"scale": "paper", "overrides": [], "reuse_old_runs": False} | manifest
+    Manifest(format=MANIFEST_FORMAT, study=study, kind=kind, datasets=entries, runs=runs, **manifest).write(
+        root
+    )
+    for run in runs:
+        fields = scores(run.spec, known[run.spec.dataset])
+        if fields is not None:
+            _write_run(root / run.folder, run.spec, known[run.spec.dataset], fields, kind, code, digest)
+        if study == "embeddings" and fields is not None:
+            _write_embeddings(root / run.folder, run.spec)
+    return root
+
+
+def _facts(data):
+    if "rho" not in data.options:
+        return FACTS
+    left = 1 / (1 + data.options["rho"] * data.options["depth"] / 4)
+    return FACTS | {"hierarchy": {"tree": left**0.3, "spectral": left, "topological": left**0.1}}
+
+
+def _write_run(folder, spec, data, fields, kind, code, digest):
+    measures = dict(fields)
+    scores = {"valid": measures.pop("valid", None), "test": measures.pop("test", None), "measures": measures}
+    trained = {"metric": data.task.metric, "best_epoch": 3, "epochs": 4, "seconds": 12.5, "device": "cpu"}
+    record = Record(
+        run=spec.id,
+        spec=spec,
+        arm=ARMS.get(spec.encoding, ARMS["none"]),
+        data=digest,
+        code={"hype/models/gt.py": code},
+        parameters=100_000 * spec.layers + 4160 * spec.pe_layers * (spec.encoding in (*CATEGORIES, *FLAT)),
+        provenance={
+            "commit": "abc1234",
+            "versions": {"torch": "2.13.0"},
+            "hardware": "A CPU",
+            "finished": "2026",
+        },
+        **({} if kind == "sizes" else trained | scores),
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / RECORD).write_text(json.dumps(record.model_dump(mode="json")))
+    if kind == "runs":
+        rows = [f"{e},0.001,{1 / e},{1.2 / e},{(record.valid or 0) * e / (e + 0.2)},3" for e in range(1, 5)]
+        (folder / HISTORY).write_text("\n".join(["epoch,lr,train_loss,valid_loss,valid,seconds", *rows]))
+
+
+def _write_embeddings(folder, spec):
+    random = np.random.default_rng(0)
+    labels = random.integers(8, size=300)
+    apart = random.normal(size=(8, 16))[labels] * (spec.encoding != "none")
+    arrays = {"hidden": apart + 0.5 * random.normal(size=(300, 16))}
+    if spec.encoding != "none":
+        arrays["positions"] = 0.4 * apart + 0.1 * random.normal(size=(300, 16))
+    np.savez(folder / EMBEDDINGS, labels=labels, **{k: v.astype(np.float16) for k, v in arrays.items()})
+
+
+def trees(depths=(3, 5), branchings=(2,), rhos=(0, 0.25, 1)):
+    return [
+        dataset(f"tree-{d}-{b}-{rho}-{few}", None, "balanced_accuracy", "synthetic", "synthetic", **options)
+        for d, b, rho, few in product(depths, branchings, rhos, (False, True))
+        for options in [{"depth": d, "branching": b, "rho": rho, "few_labels": few}]
+    ]
+
+
+def random_graphs(sizes=(100, 400, 1600)):
+    return [
+        dataset(f"er-{nodes}-{name}", family="synthetic", origin="synthetic", nodes=nodes, **{name: value})
+        for nodes, (name, value) in product(sizes, (("p", 0.05), ("degree", 10)))
+    ]
+
+
+def paper_studies(seeds=2):
+    """Every study at the shape of the paper's grid: name -> (datasets, specs)."""
+    eight, five = TABLE_1 + OGB, [ZINC, *TABLE_1]
+    graph_level, curved = TABLE_1[2:] + OGB, [TABLE_1[0], TABLE_1[2], OGB[0], OGB[3]]
+    deep = ["none", *CATEGORIES, "flat-lap-hgcn", "flat-rw-hgcn"]
+    biases, methods = ["none", "spd", "hdse"], ["metis", "spectral", "loukas", "newman", "louvain"]
+    forest, graphs = trees(range(3, 8), (2, 3), (0, 0.1, 0.5, 1)), random_graphs(range(100, 1601, 100))
+    axes = {
+        "benchmarks": (TABLE_1, {"encoding": list(ARMS)}),
+        "ogb": (OGB, {"encoding": list(ARMS)}),
+        "deep_gnn": (
+            NETWORKS,
+            {"backbone": ["gcn", "jknet", "gcnii"], "layers": [2**i for i in range(1, 8)], "encoding": deep},
+        ),
+        "pe_depth": (eight[:5], {"encoding": "1", "pe_layers": [1, 2, 3, 4, 5]}),
+        "readout": (graph_level, {"encoding": "1", "readout": ["mean", "max", "sum"]}),
+        "curvature": (
+            curved,
+            {"encoding": ["1", "flat-lap-hgcn"], "curvature": [0.001, 0.01, 0.1, 1, 2, 5, 10]},
+        ),
+        "runtime": (eight, {"encoding": ["lap", "1"]}),
+        "scalability": (graphs, {"encoding": "1", "attention": ["edges", "all"]}),
+        "hierarchy": (forest, {"encoding": ["none", "lap", "flat-lap-hgcn", "1"]}),
+        "hdse_benchmarks": (five, {"backbone": ["gt-full", "sat", "gps", "grit"], "bias": biases}),
+        "hdse_peptides": (PEPTIDES, {"backbone": ["gps", "grit"], "bias": biases}),
+        "coarsening": ([ZINC], {"backbone": ["sat", "gps"], "bias": ["none", "hdse"], "coarsening": methods}),
+        "combined": (five, {"backbone": "gps", "encoding": ["none", "1"], "bias": ["none", "hdse"]}),
+    }
+    studies = {name: (datasets, grid(datasets, seeds, **axis)) for name, (datasets, axis) in axes.items()}
+    studies["curvature"][1].extend(grid(curved, seeds, encoding="1", learn_curvature=True))
+    pair = NETWORKS[::2]
+    studies["embeddings"] = pair, grid(pair, 1, backbone="gcn", layers=128, encoding=["none", "3"])
+    sized = ("benchmarks", "ogb", "deep_gnn", "hdse_benchmarks", "hdse_peptides")
+    models = [spec for name in sized for spec in studies[name][1] if spec.seed == 0]
+    return studies | {"models": (eight + NETWORKS + [ZINC, *PEPTIDES], models)}
+
+
+def smallest_studies(name=AWKWARD, encoding="1"):
+    """Every study cut down to one run, on a dataset of the user's own."""
+    studies = {}
+    for study, (datasets, specs) in paper_studies(1).items():
+        data = datasets[0].model_copy(update={"name": name, "title": name})
+        if data.origin == "benchmark":
+            data = data.model_copy(update={"origin": "own"})
+        studies[study] = [data], [RunSpec(**specs[0].changed() | {"dataset": name, "encoding": encoding})]
+    return studies
+
+
+def write_studies(root, studies, scores=plausible, **manifest):
+    for study, (datasets, specs) in studies.items():
+        write_study(root, study, datasets, specs, scores, **manifest)
+    return root
