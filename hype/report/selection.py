@@ -36,7 +36,7 @@ class Choice:
         return {name: getattr(self.spec, name) for name in varying(self.candidates) if name not in ignored}
 
     def values(self, name: str = "test") -> np.ndarray:
-        return np.array([run.value(name) for run in self.runs], dtype=float)
+        return values(self.runs, name)
 
     def mean(self, name: str = "test") -> float:
         return mean(self.values(name))
@@ -57,6 +57,10 @@ def choose(candidates: list[Run]) -> Choice:
     return min(choices, key=rank, default=Choice([], candidates))
 
 
+def values(runs: Iterable[Run], name: str = "test") -> np.ndarray:
+    return np.array([run.value(name) for run in runs], dtype=float)
+
+
 def direction(dataset: Dataset) -> int:
     """1 where a higher score is better, -1 where a lower one is."""
     return -1 if dataset.task.metric in LOWER_IS_BETTER else 1
@@ -64,17 +68,17 @@ def direction(dataset: Dataset) -> int:
 
 def varying(runs: Iterable[Run]) -> list[str]:
     """The settings that have more than one value among the runs that read them."""
-    values: dict[str, set[Any]] = {name: set() for name in RunSpec.model_fields}
+    seen: dict[str, set[Any]] = {name: set() for name in RunSpec.model_fields}
     for spec in {run.settings: run.spec for run in runs}.values():
-        for name in values.keys() - spec.unread():
-            values[name].add(getattr(spec, name))
-    return [name for name, found in values.items() if len(found) > 1 and name != "seed"]
+        for name in seen.keys() - spec.unread():
+            seen[name].add(getattr(spec, name))
+    return [name for name, found in seen.items() if len(found) > 1 and name != "seed"]
 
 
-def mean(values: Any) -> float:
-    return float(np.mean(values)) if len(values) else math.nan
+def mean(sample: Any) -> float:
+    return float(np.mean(sample)) if len(sample) else math.nan
 
 
-def std(values: Any) -> float:
+def std(sample: Any) -> float:
     """The sample standard deviation; NaN for a single value."""
-    return float(np.std(values, ddof=1)) if len(values) > 1 else math.nan
+    return float(np.std(sample, ddof=1)) if len(sample) > 1 else math.nan

@@ -65,6 +65,20 @@ def printed(paper: str, *tables: int, **where: str) -> list[Printed]:
     ]
 
 
+def title_of(name: str) -> str:
+    return _on(name)[0].dataset
+
+
+def in_percent(name: str) -> bool:
+    """Whether the papers give scores on a benchmark in percent."""
+    return any(cell.percent for cell in _on(name))
+
+
+@cache
+def _on(name: str) -> list[Printed]:
+    return [cell for paper in PAPERS for cell in printed(paper, name=name)]
+
+
 @cache
 def _read(paper: str) -> list[Printed]:
     with (Path(__file__).parent / f"{paper}.csv").open(encoding="utf-8", newline="") as stream:

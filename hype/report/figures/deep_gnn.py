@@ -1,0 +1,67 @@
+"""HyPE-GT's Table 4 as curves, with a measure of oversmoothing."""
+
+from matplotlib.axes import Axes
+
+from hype.report.labels import backbone_label, families, in_order, metric_label
+from hype.report.plotting import BANDS, Plot, band, grid, legend, log_axis, look, score_band, wrapped
+from hype.report.printed import printed
+from hype.report.results import Results, Run, by, select
+from hype.report.selection import choose
+
+FLOOR = 1e-12  # rounding noise in float32; a logarithmic axis cannot show 0
+
+
+def build(results: Results) -> Plot:
+    backbones, depths = list(in_order(results.runs, "backbone")), list(by(results.runs, "layers"))
+    figure, axes = grid(len(results.datasets), len(backbones) + 1, 1.45)
+    for row, dataset in zip(axes, results.datasets, strict=True):
+        runs = select(results.runs, dataset=dataset.name)
+        for ax, backbone in zip(row, backbones, strict=False):
+            _scores(ax, select(runs, backbone=backbone), depths)
+            ax.set(title=backbone_label(backbone), ylabel="")
+        for ax in row[1:-1]:
+            ax.sharey(row[0])
+            ax.tick_params(labelleft=False)
+        row[0].autoscale(axis="y")
+        row[0].set_ylabel(f"{wrapped(dataset.title, 3)}\n{metric_label(dataset)}")
+        _energies(row[-1], select(runs, backbone=backbones[0]), depths)
+        row[-1].set(title=backbone_label(backbones[0]), ylabel="Dirichlet energy")
+        step = 1 + (len(depths) - 1) // 4
+        for ax in row:
+            ax.set_xticks(range(0, len(depths), step), map(str, depths[::step]))
+            ax.set(xlabel="Layers", xlim=(-0.4, len(depths) - 0.6))
+    legend(figure, 5)
+    caption = (
+        "Test score against depth. At each depth validation chooses HyPE's category and the flat twin. "
+        "The last column shows the Dirichlet energy of the normalised last hidden states, which falls to 0 "
+        f"as they collapse. {BANDS}"
+    )
+    return Plot(figure, "Deep GNNs", caption)
+
+
+def _scores(ax: Axes, runs: list[Run], depths: list[int]) -> None:
+    for method, found in families(runs).items():
+        points = by(found, "layers")
+        choices = list(map(choose, points.values()))
+        score_band(ax, list(map(depths.index, points)), choices, label=method, **look(method))
+    for variant, method in ("base", "No encoding"), ("HyPE", "HyPE"):
+        cells = [
+            cell
+            for run in runs[:1]
+            for cell in printed("hype-gt", 4, method=backbone_label(run.spec.backbone), variant=variant)
+            if cell.is_on(run.dataset) and int(cell.depth) in depths
+        ]
+        if cells:
+            x, y = [depths.index(int(cell.depth)) for cell in cells], [float(cell.mean) for cell in cells]
+            ax.plot(x, y, ":", color=look(method)["color"], label=f"{method}, printed")
+
+
+def _energies(ax: Axes, runs: list[Run], depths: list[int]) -> None:
+    for method, found in families(runs).items():
+        points = {depths.index(layers): choose(part) for layers, part in by(found, "layers").items()}
+        middle = [max(choice.mean("dirichlet_energy"), FLOOR) for choice in points.values()]
+        spread = [
+            min(c.std("dirichlet_energy"), 0.9 * m) for c, m in zip(points.values(), middle, strict=True)
+        ]
+        band(ax, list(points), middle, spread, **look(method))
+    log_axis(ax.yaxis)

@@ -1,0 +1,26 @@
+"""HDSE's Table 4: the coarsening algorithms."""
+
+from hype.report.biases import TESTED, tested_rows
+from hype.report.cells import SPREAD, header, printed_rows
+from hype.report.labels import COARSENINGS, backbone_label, in_order
+from hype.report.printed import Printed, printed
+from hype.report.results import Results, select
+from hype.report.table import Block, Row, Table
+
+
+def build(results: Results) -> Table:
+    rows: list[Row] = []
+    for backbone, runs in in_order(results.runs, "backbone").items():
+        arms = {backbone_label(backbone, bias): select(runs, bias=bias) for bias in ("none", "spd")}
+        for method, name in COARSENINGS.items():
+            arms[f"{backbone_label(backbone, 'hdse')}, {name}"] = select(runs, bias="hdse", coarsening=method)
+        arms = {name: found for name, found in arms.items() if found}
+        rows += tested_rows(arms, results.datasets, backbone_label(backbone)).values()
+    rows += printed_rows(printed("hdse", 4), results.datasets, _label)
+    caption = f"{SPREAD} The best of each backbone is in bold. * marks a gain over no bias {TESTED}."
+    return Table("Coarsening algorithms", caption, [Block(header("Model", results.datasets), rows)])
+
+
+def _label(cell: Printed) -> str:
+    method = cell.variant.partition("-")[2]
+    return f"{cell.method} + HDSE, {COARSENINGS[method]}" if method else cell.method

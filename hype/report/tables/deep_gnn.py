@@ -1,0 +1,59 @@
+"""HyPE-GT's Table 4: deep message passing with and without HyPE."""
+
+from hype.report.cells import SPREAD, embolden, measured, quoted
+from hype.report.labels import backbone_label, families, in_order, metric_label
+from hype.report.printed import printed
+from hype.report.results import Results, Run, by, select
+from hype.report.selection import choose
+from hype.report.table import Block, Cell, Row, Table
+from hype.spec.arms import CATEGORIES
+from hype.spec.dataset import Dataset
+
+VARIANTS = {"base": "No encoding", "HyPE": "HyPE"}
+
+
+def build(results: Results) -> Table:
+    blocks = [_block(dataset, select(results.runs, dataset=dataset.name)) for dataset in results.datasets]
+    caption = (
+        f"{SPREAD} At each depth the mean validation score chooses HyPE's category, given in brackets, and "
+        "the flat twin. The best measured score of a row is in bold. Energy is the Dirichlet energy of the "
+        "normalised last hidden states; 0 is total collapse."
+    )
+    table = Table("Deep GNNs", caption, blocks)
+    if any(cell.italic for cell in table.cells()):
+        table.notes.append(
+            "Printed, not measured: HyPE-GT, Table 4, whose categories have the best test score."
+        )
+    return table
+
+
+def _block(dataset: Dataset, runs: list[Run]) -> Block:
+    methods = list(families(runs))
+    energies = [method for method in VARIANTS.values() if method in methods]
+    variants = VARIANTS if any(cell.is_on(dataset) for cell in printed("hype-gt", 4)) else {}
+    rows: list[Row] = []
+    for backbone, of_backbone in in_order(runs, "backbone").items():
+        name = backbone_label(backbone)
+        for layers, found in by(of_backbone, "layers").items():
+            where = {"backbone": backbone, "layers": layers}
+            choices = {method: choose(families(found).get(method, [])) for method in methods}
+            cells = {method: measured(choice, method, **where) for method, choice in choices.items()}
+            embolden(list(cells.values()))
+            for method, choice in choices.items():
+                if choice.runs:
+                    cells[method].data[0]["dirichlet_energy"] = choice.mean("dirichlet_energy")
+                    cells[method].text += f" ({choice.spec.encoding})" * (choice.spec.encoding in CATEGORIES)
+            row = [Cell(name), Cell(str(layers)), *cells.values()]
+            for variant, method in variants.items():
+                paper = printed("hype-gt", 4, method=name, variant=variant, depth=str(layers))
+                row.append(quoted(paper, dataset, method, **where))
+            rows.append(row + [_energy(choices[method].mean("dirichlet_energy")) for method in energies])
+    short = {"No encoding": "plain", "HyPE": "HyPE"}
+    header = ["Model", "Depth", *methods]
+    header += [f"Printed\n{short[method]}" for method in variants.values()]
+    header += [f"Energy\n{short[method]}" for method in energies]
+    return Block(header, rows, f"{dataset.title}: {metric_label(dataset)}", labels=2)
+
+
+def _energy(value: float) -> Cell:
+    return Cell() if value != value else Cell(f"{value:.3f}" if value >= 0.001 else f"{value:.0e}")
