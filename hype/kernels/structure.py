@@ -1,0 +1,101 @@
+"""The two ways in which a batch's nodes are joined: by its edges, and as all pairs within each graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+
+def starts(counts: Tensor) -> Tensor:
+    """Where each run of rows starts, and where the last one ends."""
+    return torch.cat([counts.new_zeros(1), counts.cumsum(0)])
+
+
+def owners(counts: Tensor, total: int) -> Tensor:
+    """The run that each row belongs to. Giving the total spares a GPU the wait for it."""
+    return torch.repeat_interleave(counts, output_size=total)
+
+
+def tally(index: Tensor, size: int) -> Tensor:
+    """`bincount` that does not wait for a GPU."""
+    return index.new_zeros(size).scatter_add_(0, index, torch.ones_like(index))
+
+
+@dataclass(frozen=True)
+class Links:
+    """Directed edges, ordered by receiver."""
+
+    senders: Tensor
+    receivers: Tensor
+    nodes: int
+    symmetric: bool = False  # known to hold the reverse of every edge
+
+    @cached_property
+    def degree(self) -> Tensor:
+        return tally(self.receivers, self.nodes)
+
+    @cached_property
+    def starts(self) -> Tensor:
+        return starts(self.degree)
+
+    @cached_property
+    def scale(self) -> Tensor:
+        """D̃^-½."""
+        return (self.degree + 1).double().rsqrt()
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Ordered pairs, graph by graph. Within a graph of n nodes, pair `j·n + i` has sender j and receiver i."""
+
+    counts: Tensor  # nodes in each graph
+    nodes: int
+    size: int  # pairs
+    largest: int
+
+    @cached_property
+    def node_starts(self) -> Tensor:
+        return starts(self.counts)
+
+    @cached_property
+    def pair_starts(self) -> Tensor:
+        return starts(self.counts**2)
+
+    @cached_property
+    def graph(self) -> Tensor:
+        """Of each node."""
+        return owners(self.counts, self.nodes)
+
+    @cached_property
+    def local(self) -> Tensor:
+        """Each node's number in its graph."""
+        return torch.arange(self.nodes, device=self.counts.device) - self.node_starts[self.graph]
+
+    @cached_property
+    def sender_starts(self) -> Tensor:
+        return starts(self.counts[self.graph])
+
+    @cached_property
+    def senders(self) -> Tensor:
+        return owners(self.counts[self.graph], self.size)
+
+    @cached_property
+    def receivers(self) -> Tensor:
+        shift = self.node_starts[self.graph] - self.sender_starts[:-1]
+        return torch.arange(self.size, device=self.counts.device) + shift.index_select(0, self.senders)
+
+    def find(self, senders: Tensor, receivers: Tensor) -> Tensor:
+        return self.sender_starts.index_select(0, senders) + self.local.index_select(0, receivers)
+
+    @cached_property
+    def slots(self) -> Tensor:
+        """Each node's row when every graph is padded to the largest."""
+        return self.graph * self.largest + self.local
+
+    @cached_property
+    def padded(self) -> Tensor:
+        """(graphs, receiver, sender): the number of each pair, and `size` for padding."""
+        steps, n = torch.arange(self.largest, device=self.counts.device), self.counts[:, None, None]
+        number = self.pair_starts[:-1, None, None] + steps * n + steps[:, None]
+        return torch.where((steps < n) & (steps[:, None] < n), number, self.size)
