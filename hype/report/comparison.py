@@ -23,6 +23,10 @@ def against_controls(results: Results, title: str) -> Table:
         "Flat is HyPE's encoder and fusion without curvature. The best measured score is in bold."
     )
     notes = []
+    if any(cell.is_on(dataset) for cell in printed("hype-gt", 1) for dataset in datasets):
+        notes.append(
+            "A dash in a printed row is a score that Table 1 lacks, or that is illegible in our copy."
+        )
     if any(dataset.origin == "benchmark" and dataset.name == "ppa" for dataset in datasets):
         notes.append("ppa follows the paper's Table 13; its Table 5 implies a model a thousand times larger.")
     return Table(title, caption, [Block(header("Encoding", datasets), rows)], notes)

@@ -10,7 +10,7 @@ from hype.spec.arms import ARMS, CATEGORIES, FLAT
 from hype.spec.backbones import BACKBONES
 from hype.spec.dataset import LOWER_IS_BETTER, Dataset
 
-METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Bal. accuracy"}
+METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Bal. acc."}
 COARSENINGS = {
     "metis": "METIS",
     "spectral": "Spectral",

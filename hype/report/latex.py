@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from hype.report.table import Block, Cell, Row, Table
 
-LINE = 98  # characters that fit across 5.5 in; further columns go to another tabular
-PAGE = 44  # lines that fit on a page; further rows do too
+LINE = 397  # points in 5.5 in; further columns go to another tabular
+PAGE = 52  # lines that fit on a page; further rows do too
 
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -56,7 +56,7 @@ def _character(sign: str) -> str:
 def as_latex(table: Table) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}. \input it in the text, or in a table environment.",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\parindent}{0pt}",
+        r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}\setlength{\parindent}{0pt}\interlinepenalty=10000",
         rf"\textbf{{{escape(table.title)}.}} {escape(table.caption)}\par\nopagebreak",
     ]
     for block in table.blocks:
@@ -70,7 +70,7 @@ def as_latex(table: Table) -> str:
 def _column_groups(block: Block) -> Iterator[list[int]]:
     rows = [row for row in block.rows if isinstance(row, list)]
     widths = [
-        2 + max(map(len, [*name.split("\n"), *(row[index].text for row in rows)]))
+        6 + max(map(_width, [*map(Cell, name.split("\n")), *(row[index] for row in rows)]))
         for index, name in enumerate(block.header)
     ]
     columns = list(range(block.labels))
@@ -83,15 +83,22 @@ def _column_groups(block: Block) -> Iterator[list[int]]:
     yield columns
 
 
+def _width(cell: Cell) -> float:
+    """Roughly, in points."""
+    widths = (2.7 if c in " .,:()[]-ilt" else 6.1 if c.isupper() or c in "±%m" else 4.1 for c in cell.text)
+    return sum(widths) * (1.13 if cell.bold else 1.04 if cell.italic else 1)
+
+
 def _pages(block: Block) -> Iterator[list[Row]]:
     rows: list[Row] = []
     used = 0
     for row in block.rows:
         wrapped = () if isinstance(row, str) else zip(row, block.prose, strict=False)
-        height = 1 + max((int(len(cell.text) / (0.7 * LINE * share)) for cell, share in wrapped), default=0)
+        height = 1 + max((int(_width(cell) / (0.8 * LINE * share)) for cell, share in wrapped), default=0)
         if rows and used + height + isinstance(row, str) > PAGE:
             yield rows
-            rows, used = [], 0
+            headings = [] if isinstance(row, str) else [line for line in rows if isinstance(line, str)]
+            rows, used = [*headings[-1:]], 0  # a section that goes on repeats its heading
         rows.append(row)
         used += height
     yield rows
@@ -105,7 +112,7 @@ def _tabular(block: Block, columns: list[int], rows: list[Row]) -> list[str]:
         side = r"p{\dimexpr\linewidth-2\tabcolsep}" if block.prose else "l"
         return rf"\multicolumn{{{len(columns)}}}{{{side}}}{{{text}}} \\"
 
-    lines = [rf"\medskip\begin{{tabular}}{{{''.join(boxes or sides)}}}"]
+    lines = [rf"\medskip\begin{{tabular}}[b]{{{''.join(boxes or sides)}}}"]
     lines += [across(rf"\textbf{{{escape(block.title)}}}")] if block.title else []
     lines.append(r"\toprule")
     names = [block.header[column].partition("\n")[::2] for column in columns]

@@ -40,6 +40,7 @@ STYLE = {
     "axes.formatter.useoffset": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.2,
+    "figure.constrained_layout.hspace": 0.05,
     "pdf.fonttype": 42,
     "savefig.dpi": 220,
     "text.parse_math": False,  # a $ in a dataset's name is text
@@ -113,7 +114,8 @@ def band(ax: Axes, x: Any, middle: Any, spread: Any, joined: bool = True, **styl
         ax.plot(x, middle, **style)
         ax.fill_between(x, middle - spread, middle + spread, color=style["color"], alpha=0.18, linewidth=0)
     else:
-        ax.errorbar(x, middle, spread, capsize=2, elinewidth=0.8, **style | {"linestyle": "none"})
+        style["linestyle"] = "none"
+        ax.errorbar(x, middle, spread, capsize=2, elinewidth=0.8, **style)
 
 
 def score_band(ax: Axes, x: Sequence[float], choices: list[Choice], **style: Any) -> None:
@@ -136,16 +138,13 @@ def legend(figure: Figure, columns: int = 4) -> None:
 
 
 def log_axis(axis: Any) -> None:
-    """Make an axis logarithmic once its data is drawn, with few and plain labels."""
+    """Make an axis logarithmic once its data is drawn, unless that spans less than a factor of 3."""
     low, high = axis.get_data_interval()
-    if not 0 < low <= high < math.inf:
-        return
+    if not 0 < 3 * low < high < math.inf:
+        return axis.set_major_locator(MaxNLocator(3))
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})
-    if high / low < 3:
-        axis.set_major_locator(MaxNLocator(3))
-    else:
-        steps = (1, 2, 5) if high / low < 15 else (1, 3) if high / low < 100 else (1,)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=6))
+    steps = (1, 2, 5) if high / low < 15 else (1, 3) if high / low < 100 else (1,)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=6))
     axis.set_major_formatter(lambda value, _: f"{value:g}")
     axis.set_minor_locator(NullLocator())
 

@@ -14,7 +14,7 @@ from hype.spec.arms import ARMS, CATEGORIES, FLAT
 from hype.spec.dataset import Dataset, Task
 from hype.spec.run import RunSpec
 
-AWKWARD = "=a<b>&c_d%e $\\x^{|}# é中"
+AWKWARD = "=a<b>&c_d%e $\\x^{|}# é"
 KINDS = {"models": "sizes", "runtime": "timings", "scalability": "timings"}
 FACTS = {"graphs": 41127, "nodes": 1049163, "edges": 2259376, "max_nodes": 222, "train": 32901, "valid": 4113}
 FACTS |= {"test": 4113, "node_features": 9, "edge_features": 3, "outputs": 1, "source_digest": "5ou7ce"}
@@ -65,7 +65,7 @@ def noise(spec, size=0.003):
 
 def plausible(spec, data):
     """HyPE and HDSE help, a plain GCN collapses with depth, and cost grows with the square of size."""
-    gain = 0.03 * (spec.encoding != "none") + 0.03 * (spec.encoding in CATEGORIES) + 0.02 * len(spec.bias) / 4
+    gain = 0.03 * ((spec.encoding != "none") + (spec.encoding in CATEGORIES) + (spec.bias == "hdse"))
     collapsed = spec.backbone == "gcn" and spec.encoding == "none" and spec.layers > 4
     score = 0.7 + gain - 0.4 * collapsed - 0.004 * abs(math.log(spec.curvature)) + noise(spec)
     score -= data.options.get("rho", 0) * (0.3 if spec.encoding == "1" else 0.2)
@@ -200,10 +200,13 @@ def smallest_studies(name=AWKWARD, encoding="1"):
     """Every study cut down to one run, on a dataset of the user's own."""
     studies = {}
     for study, (datasets, specs) in paper_studies(1).items():
-        data = datasets[0].model_copy(update={"name": name, "title": name})
+        data = datasets[0]
         if data.origin == "benchmark":
-            data = data.model_copy(update={"origin": "own"})
-        studies[study] = [data], [RunSpec(**specs[0].changed() | {"dataset": name, "encoding": encoding})]
+            data = data.model_copy(update={"name": name, "title": name, "origin": "own"})
+        studies[study] = (
+            [data],
+            [RunSpec(**specs[0].changed() | {"dataset": data.name, "encoding": encoding})],
+        )
     return studies
 
 

@@ -110,7 +110,8 @@ HYPE_GT = (
     Claim("Curvature itself helps the deepest GCN: HyPE improves on its flat twin", ADDED,
           ("deep_gnn",), NETWORKS, beats_twin(depth="greatest", backbone="gcn")),
     Claim("One encoder layer is best", "§4.4", ("pe_depth",), BLOCKS, best_at("pe_layers", 1)),
-    Claim("Two encoder layers are best", "§4.4", ("pe_depth",), ("cifar10", "molhiv"), best_at("pe_layers", 2)),
+    Claim("Two encoder layers are best", "§4.4", ("pe_depth",), ("cifar10", "molhiv"),
+          best_at("pe_layers", 2)),
     *(Claim(f"The {readout} readout is best", "§6, Tables 12–15", ("readout",), datasets,
             best_at("readout", readout))
       for readout, datasets in (("sum", ("mnist", "ppa")), ("mean", ("cifar10", "molpcba", "code2")),
@@ -121,11 +122,11 @@ HYPE_GT = (
           effects.learned_curvature(under=0.5)),
     Claim("A learnable curvature is stable: its relative change is under 0.02", "§11", ("curvature",), CURVED,
           effects.learned_curvature(under=0.02, change=True)),
-    *(Claim(f"{what} with HyPE stays under {bound}× that with linear LapPE", "§7, Table 5", ("runtime",), EIGHT,
-            effects.costs_under(name, bound), overhead(metric), general=True)
+    *(Claim(f"{what} with HyPE stays under {bound}× that with linear LapPE", "§7, Table 5",
+            ("runtime",), EIGHT, effects.costs_under(name, bound), overhead(metric), general=True)
       for what, name, metric, bound in COSTS),
-    *(Claim(f"{what} grows no faster than quadratically: its exponent is under 2.2", "§8", ("scalability",), (),
-            trends.grows_under(name, 2.2))
+    *(Claim(f"{what} grows no faster than quadratically: its exponent is under 2.2", "§8",
+            ("scalability",), (), trends.grows_under(name, 2.2))
       for what, name in (("Epoch time", "epoch_seconds"), ("Peak memory", "peak_bytes"))),
     Claim("Validation accuracy rises with each doubling of the graph", "§8", ("scalability",), (),
           trends.improves_with_size()),
@@ -151,8 +152,8 @@ HDSE = (
             ("hdse_benchmarks", "hdse_peptides"), datasets,
             beats({"bias": "hdse"}, {"bias": "spd"}, backbone=backbone), general=True)
       for backbone, (title, datasets) in BIASED.items()),
-    *(Claim(f"Newman is the best coarsening for {title} on small molecules", "Table 4", ("coarsening",), ("zinc",),
-            best_at("coarsening", "newman", backbone=backbone, bias="hdse"),
+    *(Claim(f"Newman is the best coarsening for {title} on small molecules", "Table 4",
+            ("coarsening",), ("zinc",), best_at("coarsening", "newman", backbone=backbone, bias="hdse"),
             gap("hdse", (4,), {"method": title, "variant": "hdse-newman"},
                 *({"method": title, "variant": f"hdse-{other}"}
                   for other in ("metis", "spectral", "loukas", "louvain"))))

@@ -84,6 +84,9 @@ def beats_twin(depth: Depth = None, **among: Any) -> Effect:
 def next_best(name: str) -> tuple[Printed, Printed]:
     """HyPE-GT's printed score on a dataset, and the best one printed below it."""
     cells = [cell for cell in printed("hype-gt", 1, 2) if cell.name == name]
+    if name in ("pattern", "mnist"):  # partly illegible in our copy; the other paper quotes the same methods
+        lost = {cell.method for cell in printed("hype-gt", 1)} - {cell.method for cell in cells}
+        cells += [cell for cell in printed("hdse", 2, name=name, variant="base") if cell.method in lost]
     ours = next(cell for cell in cells if cell.method == "HyPE-GT")
     return ours, max((cell for cell in cells if cell.merit < ours.merit), key=lambda cell: cell.merit)
 
@@ -91,7 +94,7 @@ def next_best(name: str) -> tuple[Printed, Printed]:
 def beats_printed() -> Effect:
     def measure(runs: list[Run]) -> list[Comparison]:
         ours, (_, rival) = _best(runs, HYPE), next_best(runs[0].spec.dataset)
-        what = f"{_name(ours)} against the printed mean of {rival.method}"
+        what = f"{_name(ours)} against the mean of {rival.method} in {rival.where}"
         return [Comparison(estimate(ours.values() - rival.value), what, ours.runs)]
 
     return Effect(measure)

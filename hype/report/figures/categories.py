@@ -8,8 +8,6 @@ from hype.report.results import Results, select
 from hype.report.selection import choose
 from hype.spec.arms import CATEGORIES
 
-RING = {"marker": "o", "markersize": 7, "fillstyle": "none", "color": "black", "markeredgewidth": 0.6}
-
 
 def build(results: Results) -> Plot:
     encodings = list(in_order(results.runs, "encoding"))
@@ -24,7 +22,9 @@ def build(results: Results) -> Plot:
                     ax.plot(0.03, row, "kx", transform=ax.get_yaxis_transform(), label="Runs missing")
         if (best := choose(select(runs, encoding=CATEGORIES))).runs:
             row = encodings.index(best.spec.encoding)
-            ax.plot(factor * best.mean(), row, linestyle="none", label="Chosen on validation", **RING)
+            ax.plot(
+                factor * best.mean(), row, "ko", ms=7, mew=0.6, fillstyle="none", label="Chosen on validation"
+            )
         ax.set_yticks(range(len(encodings)), map(encoding_label, encodings))
         ax.set(xlabel=metric_label(dataset), ylim=(len(encodings) - 0.4, -0.6), axisbelow=True)
         ax.margins(x=0.1)

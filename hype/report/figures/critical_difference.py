@@ -40,6 +40,8 @@ def rank(merits: pd.DataFrame) -> Ranking:
 
 def draw(ax: Axes, ranking: Ranking) -> dict[str, Any]:
     ax.set_xlim(1, len(ranking.ranks))
+    ax.set_xticks(range(1, len(ranking.ranks) + 1))
+    ax.spines.top.set_visible(True)
     return critical_difference_diagram(
         ranking.ranks,
         ranking.pairs,
@@ -72,7 +74,7 @@ def printed_merits(table: int) -> pd.DataFrame:
 def build(results: Results) -> Plot:
     panels = {"Measured": measured_merits(results)}
     panels |= {f"Printed in HyPE-GT's Table {table}, not measured": printed_merits(table) for table in (1, 2)}
-    heights = [0.9 + 0.075 * merits.dropna(axis=1).shape[1] for merits in panels.values()]
+    heights = [1.0 + 0.075 * merits.dropna(axis=1).shape[1] for merits in panels.values()]
     figure = canvas(sum(heights) + 0.3)
     caption = (
         "Mean ranks over datasets; 1 is best. A bar joins methods that Nemenyi's test does not separate at "
@@ -84,15 +86,14 @@ def build(results: Results) -> Plot:
         datasets, methods = complete.shape
         title += f": {counted(methods, 'method')} on {counted(datasets, 'dataset')}"
         if left_out := [name for name in merits if name not in complete]:
-            caption += f" {title}; left out for lack of a score on some dataset: {', '.join(left_out)}."
+            caption += f" {title}; left out for a missing or illegible score: {', '.join(left_out)}."
             title += f" ({len(left_out)} with gaps left out)"
         if datasets < 2 or methods < 3:
             say(ax, "A Friedman test needs three methods on two datasets.")
         else:
             draw(ax, ranking := rank(complete))
-            title += (
-                f"\nFriedman p = {ranking.friedman:.2g}; critical difference {ranking.critical:.2f} ranks"
-            )
+            title += f"\nMean rank; Friedman p = {ranking.friedman:.2g}"
+            title += f"; critical difference {ranking.critical:.2f} ranks"
             title += ", which no pair can reach" * bool(ranking.critical > methods - 1)
         ax.set_title(title, fontsize=7)
     return Plot(figure, "Critical differences", caption)

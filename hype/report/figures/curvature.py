@@ -1,5 +1,7 @@
 """HyPE-GT's Figure 10, with flat space and the curvatures that training reaches."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
 from hype.report.labels import families, metric_label
@@ -8,11 +10,11 @@ from hype.report.results import Results, Run, by, select
 from hype.report.selection import choose, std
 from hype.spec.arms import CATEGORIES
 
-LEARNED = look(4) | {"label": "HyPE, learned curvature", "joined": False}
+LEARNED: dict[str, Any] = look(4) | {"label": "HyPE, learned curvature", "joined": False}
 
 
 def build(results: Results) -> Plot:
-    figure, axes = grid(len(results.datasets), 2, 1.3, width_ratios=(2, 1))
+    figure, axes = grid(len(results.datasets), 2, 1.35, width_ratios=(2, 1))
     for (left, right), dataset in zip(axes, results.datasets, strict=True):
         runs = select(results.runs, dataset=dataset.name)
         _scores(left, runs)

@@ -8,13 +8,13 @@ from matplotlib.patches import Circle
 
 from hype.records.record import EMBEDDINGS
 from hype.report.labels import metric_label, short_label, unit
-from hype.report.plotting import COLOURS, MARKERS, Plot, grid, say, wrapped
+from hype.report.plotting import COLOURS, Plot, grid, look, say, wrapped
 from hype.report.results import Results, Run, select
 from hype.report.selection import choose
 
 
 def build(results: Results) -> Plot:
-    figure, axes = grid(len(results.datasets), 3, 1.95)
+    figure, axes = grid(len(results.datasets), 3, 2.15)
     for (plain, fused, disc), dataset in zip(axes, results.datasets, strict=True):
         runs = select(results.runs, dataset=dataset.name)
         without = select(runs, encoding="none")
@@ -25,7 +25,7 @@ def build(results: Results) -> Plot:
         first.set_ylabel(f"{wrapped(dataset.title, 3)}\n{first.get_ylabel()}")
     caption = (
         "A sample of nodes from one seed, by class. Left and middle: the first two principal components of "
-        "the last hidden states at unit length, on one scale, so that a collapse shows as a point. Right: "
+        "the last hidden states at unit length, so that a collapse shows as a point. Right: "
         "the encodings, projected on their two main directions and mapped into the Poincaré disc."
     )
     return Plot(figure, "Embeddings of the deepest GCN", caption)
@@ -80,12 +80,13 @@ def _project(points: np.ndarray) -> np.ndarray:
 
 
 def _scatter(ax: Axes, points: np.ndarray, labels: np.ndarray, run: Run) -> None:
+    x, y = points.T
     if run.dataset.task.kind == "regression":
-        ax.scatter(*points.T, c=labels, cmap="viridis", s=4, linewidths=0)
+        ax.scatter(x, y, c=labels, cmap="viridis", s=4, linewidths=0)
     else:
         for index, label in enumerate(np.unique(labels)):
             lap, colour = divmod(index, len(COLOURS))
-            style = {"color": COLOURS[colour], "marker": MARKERS[2 * lap % len(MARKERS)], "linewidths": 0}
-            ax.scatter(*points[labels == label].T, s=4, alpha=0.8, **style)
+            style = look(colour) | {"marker": look(2 * lap)["marker"]}
+            ax.scatter(x[labels == label], y[labels == label], s=4, alpha=0.8, linewidths=0, **style)
     limits = 1.05 * max(1, abs(points).max()) * np.array([-1, 1])
     ax.set(xlim=limits, ylim=limits, xticks=(-1, 0, 1), yticks=(-1, 0, 1), aspect="equal")

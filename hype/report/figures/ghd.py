@@ -20,7 +20,7 @@ PETERSEN = {"Dodecahedron": 2, "Desargues": 3}  # the generalised Petersen graph
 
 def build(results: Results) -> Plot:
     figure = canvas(4.0)
-    above, below = figure.subfigures(2, height_ratios=(1, 1.15))
+    above, below = np.asarray(figure.subfigures(2, height_ratios=(1, 1.15)))
     _molecule(above.subplots(1, 3, width_ratios=(1.25, 1, 1)))
     graphs = {name: petersen(step) for name, step in PETERSEN.items()}
     distances = [hierarchy_distances(graph, "newman", parts=2) for graph in graphs.values()]
@@ -32,12 +32,13 @@ def build(results: Results) -> Plot:
     ):
         _draw(ax, graph, places, coarsen(graph, "newman", parts=2), node_size=35)
         spd, hdse = (" + ".join(map(str, sorted(classes.values()))) for classes in colours)
-        ax.set_title(f"{name}\nNodes per colour: SPD {spd}; HDSE {hdse}")
+        ax.set_title(f"{name}\nRefinement classes: SPD {spd}; HDSE {hdse}")
     spd, hdse = ("does not separate" if one == other else "separates" for one, other in (by_spd, by_hdse))
     caption = (
         "Above: the Girvan–Newman clusters of fluoxetine, with the distances between atoms (GHD 0, shortest "
         "paths) and between their clusters (GHD 1); atoms are sorted by cluster. Below: two graphs after "
-        f"Girvan–Newman's first split. Colour refinement with shortest paths {spd} them; with HDSE it {hdse} "
+        f"Girvan–Newman's first split, with the sizes of the classes that colour refinement finds. "
+        f"Refinement with shortest paths {spd} them; with HDSE it {hdse} "
         "them. Nothing here is trained."
     )
     return Plot(figure, "Graph hierarchy distances", caption, measured=False)
@@ -72,7 +73,7 @@ def _molecule(axes: Any) -> None:
     for index, place in enumerate(places):
         if (symbol := molecule.GetAtomWithIdx(index).GetSymbol()) != "C":
             axes[0].text(*place, symbol, ha="center", va="center_baseline", fontsize=5, color="white")
-    axes[0].set_title("Fluoxetine, by cluster")
+    axes[0].set_title("Fluoxetine, by cluster", pad=10)
     order = np.argsort(clusters, kind="stable")
     distances = hierarchy_distances(graph, "newman")[np.ix_(order, order)]
     for level, ax in enumerate(axes[1:]):
@@ -86,6 +87,7 @@ def _draw(ax: Axes, graph: nx.Graph, places: np.ndarray, clusters: np.ndarray, n
     for u, v in graph.edges:
         style = "-" if clusters[u] == clusters[v] else ":"
         ax.plot(*places[[u, v]].T, style, color="#666666", linewidth=0.8, zorder=1)
-    ax.scatter(*places.T, s=node_size, color=[COLOURS[cluster % len(COLOURS)] for cluster in clusters])
+    colours = [COLOURS[cluster % len(COLOURS)] for cluster in clusters]
+    ax.scatter(places[:, 0], places[:, 1], s=node_size, color=colours, clip_on=False)
     ax.set_aspect("equal")
     ax.set_axis_off()

@@ -18,7 +18,7 @@ ABOVE = {"title": "Fitted exponent", "ncols": 2, "loc": "lower center", "bbox_to
 
 
 def build(results: Results) -> Plot:
-    figure, (axes,) = grid(1, 3, 2.1)
+    figure, (axes,) = grid(1, 3, 2.55)
     lines = {
         name: series for name, runs in variants(results.runs).items() if (series := Series.of(runs)).rows
     }

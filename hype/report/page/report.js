@@ -63,7 +63,7 @@ function show(target, found, start = 0) {
     return button;
   };
   const head = element("thead", {}, element("tr", {}, ...["Run", ...NUMBERS].map((name) => element("th", {}, name))));
-  const charts = [["loss", "Training loss"], ["valid", `Validation ${shown[0].metric}`]];
+  const charts = [["loss", "Training loss"], ["valid", `Validation ${shown[0].metric.replace("_", " ")}`]];
   const place = ` Runs ${start + 1} to ${start + shown.length} of ${found.length} `;
   target.replaceChildren(
     element("div", { class: "curves" }, ...charts.map(([key, title]) => chart(shown, key, title, colour))),

@@ -33,7 +33,7 @@ def build(results: Results) -> Table:
             ["Data", "Printed", "Ours [95% interval]", "Verdict", "Basis"],
             tested,
             "Tested",
-            prose=(0.17, 0.11, 0.29, 0.15, 0.28),
+            prose=(0.18, 0.1, 0.26, 0.14, 0.32),
         ),
         Block(
             ["Claim", "Data (printed effect)", "Verdict", "Reason"],
@@ -71,7 +71,7 @@ def _tested(finding: Finding) -> Row:
         basis += f"; {counted(_seeds(finding), 'seed')}, {q}"
     return [
         Cell(finding.title, [_data(finding)]),
-        Cell(_quote(finding) or "no number", italic=True),
+        Cell(quote, italic=True) if (quote := _quote(finding)) else Cell(),
         Cell(ours, runs=runs),
         Cell(finding.verdict, bold=finding.verdict != "inconclusive"),
         Cell(basis),

@@ -1,0 +1,140 @@
+import pytest
+from scipy import stats
+
+from tests.report.fabricate import (
+    NETWORKS,
+    OGB,
+    TABLE_1,
+    ZINC,
+    grid,
+    noise,
+    random_graphs,
+    trees,
+    write_study,
+)
+from tests.report.reading import markdown, rows, table
+
+MOLHIV = OGB[0]
+MAIN = "HyPE improves on the transformer with linear LapPE"
+
+
+def planted(effect):
+    """Scores of 0.7 with noise, plus `effect(spec)`."""
+    return lambda spec, _: dict.fromkeys(("valid", "test"), 0.7 + effect(spec) + noise(spec))
+
+
+def main_claim(root, gain, data=MOLHIV, seeds=5, **manifest):
+    specs = grid([data], seeds, encoding=["lap", "1"])
+    write_study(root, "ogb", [data], specs, planted(lambda spec: gain * (spec.encoding == "1")), **manifest)
+    (row,) = table(root, "claims", claim=MAIN, dataset=data.name)
+    return row
+
+
+def find(found, words, **where):
+    (row,) = [row for row in found if words in row["claim"] and where.items() <= row.items()]
+    return row
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"), [(0.05, "supported"), (-0.05, "contradicted"), (0, "inconclusive")]
+)
+def test_a_planted_effect_its_reverse_and_noise(tmp_path, gain, verdict):
+    row = main_claim(tmp_path, gain)
+    assert row["verdict"] == verdict
+    assert float(row["low"]) < gain < float(row["high"])
+    assert float(row["printed_effect"]) == pytest.approx(0.7893 - 0.7619)
+
+
+def test_a_higher_error_is_a_loss(tmp_path):
+    row = main_claim(tmp_path, 0.05, ZINC)
+    assert row["verdict"] == "contradicted" and float(row["effect"]) < 0
+
+
+def test_one_seed_decides_nothing(tmp_path):
+    assert main_claim(tmp_path, 0.2, seeds=1)["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("origin", ["stand-in", "own"])
+def test_other_data_gives_no_verdict_even_under_a_benchmarks_name(tmp_path, origin):
+    row = main_claim(tmp_path, 0.2, MOLHIV.model_copy(update={"origin": origin}))
+    assert row["verdict"] == "not run" and "benchmark itself" in row["basis"]
+
+
+def test_unfinished_runs_on_stand_ins_do_not_hold_the_claims_up(tmp_path):
+    datasets = [MOLHIV, ZINC.model_copy(update={"name": "nci", "origin": "stand-in"})]
+    scores = planted(lambda spec: 0.1 * (spec.encoding == "1"))
+    specs = grid(datasets, 3, encoding=["lap", "1"])
+    write_study(tmp_path, "ogb", datasets, specs, lambda s, d: scores(s, d) if d is MOLHIV else None)
+    assert table(tmp_path, "claims", claim=MAIN, dataset="molhiv")[0]["verdict"] == "supported"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "verdict"),
+    [({}, "contradicted"), ({"scale": "cpu"}, "not run"), ({"overrides": ["epochs = 1"]}, "not run")],
+)
+def test_a_printed_score_is_a_rival_only_under_the_papers_settings(tmp_path, manifest, verdict):
+    main_claim(tmp_path, 0, **manifest)
+    assert find(table(tmp_path, "claims", dataset="molhiv"), "holds its rank")["verdict"] == verdict
+    assert ("schedules are shortened" in markdown(tmp_path, "claims")) == ("scale" in manifest)
+
+
+def test_correction_removes_chance_findings(tmp_path):
+    datasets = [ZINC, *TABLE_1]
+    specs = grid(datasets, 6, backbone=["gt-full", "sat", "gps", "grit"], bias=["none", "spd", "hdse"])
+    write_study(tmp_path, "hdse_benchmarks", datasets, specs, planted(lambda spec: 0))
+    tested = [row for row in table(tmp_path, "claims") if row["p"]]
+    p = [float(row["p"]) for row in tested]
+    assert len(p) == 40 and min(p) < 0.05
+    assert [float(row["q"]) for row in tested] == pytest.approx(stats.false_discovery_control(p))
+    assert {row["verdict"] for row in tested} == {"inconclusive"}
+
+
+def test_controls_tell_a_gain_from_its_cause(tmp_path):
+    """Here the encoder helps but not its curvature, and distances help but not their hierarchy."""
+    specs = grid([ZINC], 5, encoding=["lap", "flat-lap-hgcn", "1"])
+    write_study(tmp_path, "ogb", [ZINC], specs, planted(lambda spec: -0.1 * (spec.encoding != "lap")))
+    specs = grid([ZINC], 5, backbone="gps", bias=["none", "spd", "hdse"])
+    write_study(
+        tmp_path, "hdse_benchmarks", [ZINC], specs, planted(lambda spec: -0.1 * (spec.bias != "none"))
+    )
+    found = table(tmp_path, "claims", dataset="zinc")
+    claims = (MAIN, "Curvature itself", "HDSE improves GraphGPS", "Hierarchy helps GraphGPS")
+    assert [find(found, words)["verdict"] for words in claims] == ["supported", "inconclusive"] * 2
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"), [(0.05, "supported"), (0, "inconclusive"), (-0.05, "contradicted")]
+)
+def test_one_depth_decides_a_claim_about_every_depth(tmp_path, gain, verdict):
+    specs = grid(NETWORKS[:1], 5, backbone="gcn", layers=[2, 4, 8], encoding=["none", "3"])
+    scores = planted(lambda spec: (spec.encoding == "3") * (gain if spec.layers == 4 else 0.2))
+    write_study(tmp_path, "deep_gnn", NETWORKS[:1], specs, scores)
+    row = find(table(tmp_path, "claims", dataset="photo"), "GCN at every depth")
+    assert row["verdict"] == verdict and row["basis"].endswith("depth 4")
+    assert float(row["printed_effect"]) == pytest.approx(0.8054 - 0.8444)
+
+
+def test_synthetic_studies_give_verdicts_at_any_scale(tmp_path):
+    graphs, forest = random_graphs(), trees()
+
+    def costs(spec, data):
+        cost = data.options["nodes"] ** (3 if spec.attention == "all" else 1) * (1 + noise(spec))
+        return {"valid": 0.5 + noise(spec), "epoch_seconds": cost, "peak_bytes": cost}
+
+    specs = grid(graphs, 3, encoding="1", attention=["edges", "all"])
+    write_study(tmp_path, "scalability", graphs, specs, costs, scale="quick")
+    write_study(tmp_path, "hierarchy", forest, grid(forest, 3, encoding=["lap", "1"]), scale="quick")
+    found = table(tmp_path, "claims")
+    for attention, exponent, verdict in ("Edge", 1, "supported"), ("All-pairs", 3, "contradicted"):
+        row = find(found, "Epoch time grows", dataset=f"{attention} attention, p = 0.05")
+        assert (row["verdict"], float(row["effect"])) == (verdict, pytest.approx(exponent, abs=0.01))
+    assert find(found, "gain over linear LapPE rises", dataset="Trees")["verdict"] == "supported"
+    assert find(found, "LapPE falls", dataset="Trees")["verdict"] == "contradicted"
+
+
+def test_the_papers_grid_tests_every_claim(wide):
+    found = rows(wide / "tables" / "claims.csv")
+    assert {row["claim"] for row in found if row["p"]} == {row["claim"] for row in found}
+    assert float(find(found, "An epoch", dataset="molhiv")["effect"]) == pytest.approx(1.1, abs=0.05)
+    newman = find(found, "Newman is the best coarsening for SAT")
+    assert float(newman["printed_effect"]) == pytest.approx(0.084 - 0.087)

@@ -1,0 +1,176 @@
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+
+import pytest
+from scipy import stats
+
+from hype.errors import HypeError
+from hype.report.latex import escape
+from hype.report.runs import write_runs
+from tests.report.fabricate import AWKWARD, NETWORKS, OGB, TABLE_1, ZINC, grid, plausible, write_study
+from tests.report.reading import markdown, rows, table
+
+MNIST = TABLE_1[2]
+
+
+@pytest.mark.parametrize(("data", "winner"), [(MNIST, "1"), (ZINC, "2")])
+def test_a_category_that_wins_only_on_test_is_not_chosen(tmp_path, data, winner):
+    def scores(spec, _):
+        valid, test = {"1": (0.8, 0.5), "2": (0.7, 0.9)}[spec.encoding]
+        return {"valid": valid, "test": test + spec.seed**2 / 100}
+
+    write_study(tmp_path, "benchmarks", [data], grid([data], 3, encoding=["1", "2"]), scores)
+    (row,) = table(tmp_path, "benchmarks", method="HyPE")
+    expected = [{"1": 0.5, "2": 0.9}[winner] + step for step in (0, 0.01, 0.04)]
+    assert (row["chosen"], row["seeds"]) == (f"encoding {winner}", "3")
+    assert float(row["mean"]) == pytest.approx(statistics.mean(expected))
+    assert float(row["std"]) == pytest.approx(statistics.stdev(expected))
+    assert [row["encoding"] for row in table(tmp_path, "categories", selected="True")] == [winner]
+
+
+def test_a_sweep_is_decided_on_the_mean_over_seeds_and_never_pooled(tmp_path):
+    def scores(spec, _):
+        return {"valid": (0.95, 0.45)[spec.seed] if spec.lr == 0.1 else 0.75, "test": spec.lr}
+
+    specs = grid([MNIST], 2, encoding="my-plugin", lr=[0.1, 0.2])
+    write_study(tmp_path, "benchmarks", [MNIST], specs, scores, overrides=["lr = [0.1, 0.2]"], scale="cpu")
+    (row,) = table(tmp_path, "benchmarks", method="my-plugin")
+    assert (row["mean"], row["seeds"], row["chosen"], row["scale"]) == ("0.2", "2", "lr 0.2", "cpu")
+    for suffix in "md", "tex":
+        text = (tmp_path / "tables" / f"benchmarks.{suffix}").read_text()
+        assert all(words in text for words in ("Scale: cpu", "made up", "Seeds: 2", "Overrides: lr = "))
+
+
+def test_units_arrows_and_bold(tmp_path):
+    datasets = [MNIST, ZINC, OGB[1]]
+    specs = grid(datasets, 1, encoding=["none", "1"])
+    write_study(
+        tmp_path, "ogb", datasets, specs, lambda s, _: {"valid": 0, "test": 0.25 + 0.5 * (s.encoding == "1")}
+    )
+    table(tmp_path, "ogb")
+    text = re.sub(" +", " ", markdown(tmp_path, "ogb"))
+    assert "| MNIST Accuracy (%) ↑ | ZINC MAE ↓ | ogbg-ppa Accuracy ↑ |" in text
+    assert "| No encoding | 25.000 | **0.250** | 0.2500 |\n| HyPE | **75.000** | 0.750 | **0.7500** |" in text
+
+
+@pytest.mark.parametrize(("origin", "means"), [("benchmark", ["0.9851"]), ("own", []), ("stand-in", [])])
+def test_printed_numbers_stand_only_beside_the_benchmark(tmp_path, origin, means):
+    data = MNIST.model_copy(update={"origin": origin})
+    write_study(tmp_path, "benchmarks", [data], grid([data], 1))
+    found = table(tmp_path, "benchmarks", method="HyPE-GT", source="printed in HyPE-GT, Table 1")
+    assert [row["mean"] for row in found] == means
+    assert ("Printed, not measured" in markdown(tmp_path, "benchmarks")) == bool(means)
+
+
+def test_stars_follow_a_one_tailed_test_in_the_metrics_direction(tmp_path):
+    errors = {"none": [0.30, 0.32, 0.31], "spd": [0.40, 0.41, 0.43], "hdse": [0.28, 0.29, 0.27]}
+    specs = grid([ZINC], 3, backbone="gps", bias=list(errors))
+    write_study(
+        tmp_path, "hdse_benchmarks", [ZINC], specs, lambda s, _: {"valid": 0, "test": errors[s.bias][s.seed]}
+    )
+    (row,) = table(tmp_path, "hdse_benchmarks", method="GraphGPS + HDSE", source="measured")
+    expected = stats.ttest_ind(errors["hdse"], errors["none"], equal_var=False, alternative="less")
+    assert float(row["p_against_baseline"]) == pytest.approx(expected.pvalue)
+    text = markdown(tmp_path, "hdse_benchmarks")
+    assert r"**0.280 ± 0.010\*†**" in text and "0.413 ± 0.015 |" in text
+
+
+def test_deep_and_cost_tables_put_each_number_in_its_place(wide):
+    where = {"dataset": "photo", "backbone": "gcn", "layers": "32", "method": "No encoding"}
+    ours, printed = rows(wide / "tables" / "deep_gnn.csv", **where)
+    assert (float(ours["mean"]), printed["mean"]) == (pytest.approx(0.3, abs=0.01), "0.5274")
+    assert float(ours["dirichlet_energy"]) < 1e-5
+    memory = rows(wide / "tables" / "runtime.csv", dataset="molhiv", metric="peak_bytes")
+    assert [float(row["mean"]) for row in memory] == pytest.approx([3e7, 3.3e7, 1.6709e9, 1.6979e9], rel=0.05)
+    counts = rows(wide / "tables" / "parameters.csv", dataset="pattern", method="HyPE-GT 1")
+    assert [row["parameters"] for row in counts] == ["524022", "983383"]
+    settings = {row["setting"] for row in rows(wide / "tables" / "hyperparameters.csv", backbone="gcn")}
+    assert "pe_layers" in settings and "heads" not in settings
+
+
+def test_a_missing_run_is_an_error_that_names_it(tmp_path):
+    specs = grid([MNIST], 2)
+    write_study(tmp_path, "benchmarks", [MNIST], specs, lambda s, d: None if s.seed else plausible(s, d))
+    with pytest.raises(HypeError, match=specs[1].id):
+        table(tmp_path, "benchmarks")
+    assert not (tmp_path / "tables").exists()
+
+
+def test_an_undefined_score_is_never_chosen(tmp_path):
+    def scores(spec, _):
+        return dict.fromkeys(("valid", "test"), 0.5 if spec.encoding == "2" else None)
+
+    write_study(tmp_path, "benchmarks", [MNIST], grid([MNIST], 2, encoding=["lap", "1", "2"]), scores)
+    assert table(tmp_path, "benchmarks", method="HyPE")[0]["chosen"] == "encoding 2"
+    assert "undefined" in markdown(tmp_path, "benchmarks")
+
+
+def test_runs_of_older_code_count_only_if_allowed_and_are_named(tmp_path):
+    study = tmp_path, "benchmarks", [MNIST], grid([MNIST], 2)
+    write_study(*study, code="01d")
+    write_study(*study, lambda *_: None)
+    with pytest.raises(HypeError, match="not finished"):
+        table(tmp_path, "benchmarks")
+    write_study(*study, lambda *_: None, reuse_old_runs=True)
+    assert "older code: 2 runs" in table(tmp_path, "benchmarks")[0]["cautions"]
+    assert "older code: 2 runs" in markdown(tmp_path, "benchmarks")
+
+
+def test_runs_csv_has_each_finished_run_once_and_each_setting_that_varies(tmp_path):
+    write_study(tmp_path, "benchmarks", [MNIST], grid([MNIST], 2, encoding=["none", "1"]))
+    write_study(tmp_path, "curvature", [MNIST], grid([MNIST], 1, encoding="1", learn_curvature=[False, True]))
+    write_study(tmp_path, "readout", [MNIST], grid([MNIST], 1, epochs=7))
+    write_study(tmp_path, "deep_gnn", NETWORKS, grid(NETWORKS, 1, backbone="gcn"), lambda *_: None)
+    write_study(tmp_path, "runtime", [MNIST], grid([MNIST], 1, encoding="lap"))
+    studies = ["benchmarks", "curvature", "readout", "deep_gnn", "runtime"]
+    write_runs(tmp_path, studies)
+    found, text = rows(tmp_path / "runs.csv"), (tmp_path / "runs.csv").read_text()
+    assert len(found) == len({row["run"] for row in found}) == 6
+    assert [row["learn_curvature"] for row in found] == ["False", "False", "True", "", "", ""]
+    assert {(row["max_epochs"], row["epochs"]) for row in found} == {("7", "4"), ("100", "4")}
+    assert len(found[2]["curvatures"].split()) == 3 and "width" not in found[0]
+    assert all((tmp_path / row["folder"] / "record.json").exists() for row in found)
+    write_runs(tmp_path, studies[::-1])
+    assert (tmp_path / "runs.csv").read_text() == text
+
+
+def test_a_name_stays_text_in_csv_and_markdown(awkward):
+    assert rows(awkward / "runs.csv")[0]["dataset"] == f"'{AWKWARD}"
+    for path in awkward.glob("tables/*.csv"):
+        assert path.stem == "claims" or {row["dataset"] for row in rows(path)} == {f"'{AWKWARD}"}
+        text = markdown(awkward, path.stem)
+        assert AWKWARD in re.sub(r"\\(.)", r"\1", text)
+        assert not re.search("[<>&$]", re.sub(r"\\.", "", text))
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex")
+@pytest.mark.parametrize("folder", ["wide", "awkward"])
+def test_latex_tables_compile_with_booktabs_alone(folder, request, tmp_path):
+    paths = [shutil.copy(path, tmp_path) for path in request.getfixturevalue(folder).glob("tables/*.tex")]
+    body = "".join(rf"\input{{{path.name}}}" for path in sorted(tmp_path.glob("*.tex")))
+    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{5.5in}"
+    (tmp_path / "all.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "errors": "replace"}
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"], **options)
+    assert len(paths) == 13 and done.returncode == 0, done.stdout[-2000:]
+    assert "Overfull" not in done.stdout
+    text = subprocess.run(["pdftotext", "all.pdf", "-"], **options).stdout
+    assert ("a<b>&c" if folder == "awkward" else "86.779") in text
+
+
+def test_a_table_imports_no_heavy_library(wide):
+    script = (
+        "import sys, pathlib; from tests.report.reading import table;"
+        "table(pathlib.Path(sys.argv[1]), 'ogb');"
+        "print(*{'torch', 'matplotlib', 'scipy', 'pandas', 'rdkit'} & set(sys.modules))"
+    )
+    root = __file__.rpartition("tests")[0]
+    done = subprocess.run([sys.executable, "-c", script, wide], cwd=root, capture_output=True, check=True)
+    assert done.stdout.strip() == b""
+
+
+def test_latex_spells_out_what_its_fonts_lack():
+    assert escape("č 中 --[x]") == r"\v{c} (U+4E2D) -{}-{[}x{]}"
