@@ -7,9 +7,13 @@ import sys
 import pytest
 from scipy import stats
 
+from hype.datasets.benchmarks import BENCHMARKS
 from hype.errors import HypeError
+from hype.report.labels import unit
 from hype.report.latex import escape
+from hype.report.printed import printed
 from hype.report.runs import write_runs
+from hype.report.selection import direction
 from tests.report.fabricate import AWKWARD, NETWORKS, OGB, TABLE_1, ZINC, grid, plausible, write_study
 from tests.report.reading import markdown, rows, table
 
@@ -80,8 +84,8 @@ def test_stars_follow_a_one_tailed_test_in_the_metrics_direction(tmp_path):
 
 def test_deep_and_cost_tables_put_each_number_in_its_place(wide):
     where = {"dataset": "photo", "backbone": "gcn", "layers": "32", "method": "No encoding"}
-    ours, printed = rows(wide / "tables" / "deep_gnn.csv", **where)
-    assert (float(ours["mean"]), printed["mean"]) == (pytest.approx(0.3, abs=0.01), "0.5274")
+    ours, paper = rows(wide / "tables" / "deep_gnn.csv", **where)
+    assert (float(ours["mean"]), paper["mean"]) == (pytest.approx(0.3, abs=0.01), "0.5274")
     assert float(ours["dirichlet_energy"]) < 1e-5
     memory = rows(wide / "tables" / "runtime.csv", dataset="molhiv", metric="peak_bytes")
     assert [float(row["mean"]) for row in memory] == pytest.approx([3e7, 3.3e7, 1.6709e9, 1.6979e9], rel=0.05)
@@ -174,3 +178,12 @@ def test_a_table_imports_no_heavy_library(wide):
 
 def test_latex_spells_out_what_its_fonts_lack():
     assert escape("č 中 --[x]") == r"\v{c} (U+4E2D) -{}-{[}x{]}"
+
+
+def test_each_printed_score_finds_its_benchmark_and_unit():
+    cells = printed("hype-gt", 1, 2, 4) + printed("hdse")
+    assert {cell.name for cell in cells} == set(BENCHMARKS)
+    for cell in cells:
+        assert [name for name, data in BENCHMARKS.items() if cell.is_on(data)] == [cell.name]
+        assert cell.percent == (unit(BENCHMARKS[cell.name]).factor == 100)
+        assert (cell.merit < 0) == (direction(BENCHMARKS[cell.name]) < 0)
