@@ -1,13 +1,12 @@
 """From a dataset's files to its store."""
 
-import hashlib
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hype.datasets import checks
+from hype.datasets.digests import source_digest, verify
 from hype.datasets.job import Job
 from hype.errors import HypeError
 from hype.graphs.graphset import GraphSet
@@ -29,6 +28,8 @@ def convert(dataset: Dataset, data_dir: Path, folder: Path, threads: int = 1) ->
         for path in paths:
             if not path.exists():
                 raise HypeError(f"{path} does not exist.")
+        for download, path in zip(dataset.downloads, paths[len(dataset.paths) :], strict=True):
+            verify(download, path)  # a file put there by hand has met no download rule
         with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
             job = Job(paths, Path(scratch), dataset.task, None, dataset.options, dataset.counts, threads)
             _store(job, dataset, folder)
@@ -43,11 +44,11 @@ def _store(job: Job, dataset: Dataset, folder: Path) -> None:
     def prepare(chunk: GraphSet) -> GraphSet:
         chunk = chunk.canonical()
         checks.check_features(chunk, info)
-        symmetric.append(all(symmetric[-1:]) and checks.is_symmetric(chunk))
+        symmetric.append(checks.is_symmetric(chunk))
         return chunk
 
     def inspect(graphs: GraphSet) -> dict[str, Any]:
-        facts = checks.count(graphs, info)
+        facts: dict[str, Any] = checks.count(graphs, info)
         checks.check_counts(facts, dataset.counts, job.paths)
         checks.check_splits(graphs, info, job.split_origin)
         if facts["unused"] and dataset.origin == "own":
@@ -58,23 +59,3 @@ def _store(job: Job, dataset: Dataset, folder: Path) -> None:
         return facts | {"symmetric": all(symmetric)} | job.facts
 
     write_graphs(folder, info, job.map(prepare, chunks), inspect)
-
-
-def source_digest(paths: tuple[Path, ...]) -> str:
-    """The SHA-256 of a lone file, or of the SHA-256s of several, a line each."""
-    digests = []
-    for file in _files(paths):
-        with file.open("rb") as stream:
-            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
-    lines = "".join(f"{digest}\n" for digest in digests)
-    return digests[0] if len(digests) == 1 else hashlib.sha256(lines.encode()).hexdigest()
-
-
-def _files(paths: tuple[Path, ...]) -> Iterator[Path]:
-    for path in paths:
-        if not path.is_dir():
-            yield path
-            continue
-        # Other loaders leave their caches beside raw/ and split/.
-        folders = [path / "raw", path / "split"] if (path / "raw").is_dir() else [path]
-        yield from (file for folder in folders for file in sorted(folder.rglob("*")) if file.is_file())

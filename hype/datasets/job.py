@@ -30,7 +30,6 @@ class Job:
     # Filled in by the reader.
     facts: dict[str, Any] = field(default_factory=dict)
     ids: list[str] | None = None  # of the graphs or nodes to score, where the file names them
-    order: Any = None  # for nodes to score: the place in the set of each row of the file, if it differs
     split_origin: str = ""  # where the split came from, for messages
     targets: Any = None  # the possible targets of a file being described
 

@@ -1,11 +1,14 @@
 """Where each format keeps its files. Archives are read in place and never unpacked by member name."""
 
+import gzip
+import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hype.errors import HypeError
 
@@ -36,7 +39,7 @@ def find_format(path: Path) -> str:
         names = [file.name for file in members(path)]
         if {"num-node-list.csv.gz", "num-node-list.csv"} & set(names):
             return "ogb"
-        if any(name.startswith("peptide_") for name in names):
+        if any(name.startswith("peptide_") and name.endswith("_dataset.csv.gz") for name in names):
             return "peptides"
         if any(name.endswith("_v2.pt") for name in names):
             return "pyg"
@@ -45,12 +48,12 @@ def find_format(path: Path) -> str:
         if path.is_dir() and "edges" in map(_table_role, path.iterdir()):
             return "tables"
     elif suffix in TABLE_SUFFIXES:
-        return "tables" if _table_role(path) else "smiles"
+        return "tables" if _table_role(path) or _lists_edges(path) else "smiles"
     elif suffix in (".npz", ".bin", ".pt"):
         return {".npz": "npz", ".bin": "dgl", ".pt": "pyg"}[suffix]
     raise HypeError(
-        f"{path} is in no known format. These are: a table of SMILES (.csv, .tsv, .smi; save a spreadsheet as "
-        "CSV), a folder with edges.csv and nodes.csv, an OGB folder with raw/, DGL's .bin and Shchur's .npz."
+        f"{path} is in no known format. These are: a table of SMILES (.csv, .tsv, .smi; save a spreadsheet "
+        "as CSV), a folder with edges.csv, an OGB folder with raw/, DGL's .bin and Shchur's .npz."
     )
 
 
@@ -75,11 +78,11 @@ def member(path: Path, ending: str) -> File:
     return found[0]
 
 
-def on_disk(file: File, scratch: Path) -> Path:
+def on_disk(file: File, scratch: Path, suffix: str = "") -> Path:
     """A real path for libraries that need one. The copy's name owes nothing to the archive."""
     if isinstance(file, Path):
         return file
-    copy = scratch / f"member-{len(list(scratch.iterdir()))}"
+    copy = scratch / f"member-{len(list(scratch.iterdir()))}{suffix}"
     with reading(file), file.open("rb") as source, copy.open("wb") as target:
         shutil.copyfileobj(source, target, 1 << 20)
     return copy
@@ -88,7 +91,8 @@ def on_disk(file: File, scratch: Path) -> Path:
 def ogb_root(path: Path) -> File:
     """The folder that holds raw/ and split/."""
     names = ("num-node-list.csv.gz", "num-node-list.csv")
-    found = [file for file in members(path) if file.name in names and file.parent.name == "raw"]
+    files: list[Any] = members(path)
+    found = [file for file in files if file.name in names and file.parent.name == "raw"]
     if len(found) != 1:
         raise HypeError(
             f"{path} should hold one raw/num-node-list.csv.gz, as an OGB dataset does, not {len(found)}."
@@ -107,7 +111,7 @@ def table_files(path: Path) -> dict[str, Path]:
     """
     if path.is_file() and not _table_role(path):
         return {"edges": path}
-    folder, files = path if path.is_dir() else path.parent, {}
+    folder, files = path if path.is_dir() else path.parent, dict[str, Path]()
     for file in sorted(folder.iterdir()):
         if role := _table_role(file):
             if role in files:
@@ -116,6 +120,13 @@ def table_files(path: Path) -> dict[str, Path]:
     if "edges" not in files:
         raise HypeError(f"{folder} has no edges.csv.")
     return files
+
+
+def _lists_edges(path: Path) -> bool:
+    with reading(path), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as stream:
+        words = set(re.findall(r"\w+", stream.read(2048).decode("ascii", "ignore").replace("\0", "").lower()))
+    has_ends = words & set(SENDER_COLUMNS) and words & set(RECEIVER_COLUMNS)
+    return bool(has_ends) and not any("smiles" in word for word in words)
 
 
 def _suffix(path: Path) -> str:

@@ -56,8 +56,11 @@ def chunks_of(smiles: Sequence[str], rows: Sequence[int], file: object, threads:
             yield result
     if bad:
         others = ", ".join(str(rows[index]) for index in bad[1:21]) + (", …" if len(bad) > 21 else "")
-        more = f" So are {len(bad) - 1} more, in the rows {others}." if others else ""
-        raise HypeError(f"{file}, row {rows[bad[0]]}: the SMILES {smiles[bad[0]]!r} is unreadable.{more}")
+        more = f" {len(bad) - 1} more are bad, in the rows {others}." if others else ""
+        problem = (
+            f"RDKit cannot read the SMILES {smiles[bad[0]]!r}" if smiles[bad[0]] else "there is no SMILES"
+        )
+        raise HypeError(f"{file}, row {rows[bad[0]]}: {problem}.{more}")
 
 
 def _chunk(smiles: Sequence[str]) -> GraphSet | list[int]:

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import struct
 from itertools import islice
 from pathlib import Path
 
@@ -109,8 +108,9 @@ def _is_one_graph(form: str, path: Path) -> bool:
         return len(b" ".join(_first_lines(path, "num-node-list", 2)).split()) == 1
     if form == "dgl":
         with path.open("rb") as stream:
-            stream.seek(4096)  # the number of graphs follows a header of this size
-            return stream.read(8) == struct.pack("<Q", 1)
+            # The header is a magic number, a version, a type and the count. Version 1 pads before the count.
+            header, one = stream.read(4104), (1).to_bytes(8, "little")
+        return (header[4096:] if header[8:16] == one else header[24:32]) == one
     if form == "tables":
         from hype.datasets.table import read_table
 

@@ -1,6 +1,6 @@
 """Dividing graphs or nodes into training, validation and test. A split is an int8 code for each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -78,7 +78,22 @@ def from_indices(rows: int, parts: Sequence[tuple[object, np.ndarray]]) -> np.nd
         if (taken := split[indices] != UNUSED).any():
             index = indices[taken.argmax()]
             raise HypeError(
-                f"{file}, row {taken.argmax() + 1}: the splits overlap; {index} is also in {parts[split[index]][0]}."
+                f"{file}, row {taken.argmax() + 1}: the splits overlap; "
+                f"{index} is also in {parts[split[index]][0]}."
             )
         split[indices] = code
     return split
+
+
+def mask_names(names: Collection[str]) -> list[str]:
+    """The three names of DGL's and PyG's split masks, if all are among `names`."""
+    masks = ["train_mask", "val_mask" if "val_mask" in names else "valid_mask", "test_mask"]
+    return masks if all(mask in names for mask in masks) else []
+
+
+def from_masks(masks: np.ndarray, where: Callable[[int], str]) -> np.ndarray:
+    """The split that three rows of flags give. `where` names a column of them in the user's terms."""
+    masks = masks.astype(bool)
+    if (twice := masks.sum(axis=0) > 1).any():
+        raise HypeError(f"{where(int(twice.argmax()))}: the splits overlap; more than one mask is set.")
+    return np.where(masks.any(axis=0), masks.argmax(axis=0), UNUSED).astype(np.int8)

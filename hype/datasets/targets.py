@@ -9,7 +9,7 @@ import numpy as np
 from hype.datasets import splits
 from hype.datasets.job import Job
 from hype.errors import HypeError, unknown
-from hype.graphs.graphset import UNUSED, Info
+from hype.graphs.graphset import UNUSED, Info, offsets
 from hype.spec.dataset import Task
 
 YES = ("1", "true", "yes", "y", "t", "active", "positive", "pos")
@@ -28,6 +28,7 @@ class Targets:
     rows: list[int] | None = None  # each label's row in the file, unless they simply count from 1
     given: np.ndarray | None = None  # the file's own split
     given_in: str = ""
+    same_as: np.ndarray | None = None  # for each row, the first that is the same graph
     scaffolds: Callable[[], list[str]] | None = field(default=None, repr=False)
 
     def choose(self, names: Sequence[str]) -> None:
@@ -39,7 +40,7 @@ class Targets:
 
     def fault(self, name: str, bad: np.ndarray, problem: str) -> HypeError:
         index = int(bad.argmax())
-        value = _spell(self.columns[name][index : index + 1])[0]
+        value = spell(self.columns[name][index : index + 1])[0]
         row = self.rows[index] if self.rows else index + 1
         return HypeError(f"{self.file}, row {row}, column {name!r}: {str(value)!r} {problem}")
 
@@ -61,6 +62,8 @@ def supervise(
         task = Task.parse({"level": targets.level, "kind": "regression", "metric": "mae"})
         return Info(task=task, outputs=0, single_graph=single, **meaning), None, None
     rows = int(targets.node_counts.sum()) if targets.level == "node" else len(targets.node_counts)
+    if not targets.columns:
+        raise HypeError(f"{targets.file} has no labels for its {targets.level}s.")
     if (found := len(next(iter(targets.columns.values())))) != rows:
         raise HypeError(f"{targets.file} has {found:,} labels for {rows:,} {targets.level}s.")
     if job.task.kind == "classes":
@@ -69,11 +72,13 @@ def supervise(
         read = _binary if job.task.kind == "binary" else _numbers
         labels = np.stack([read(targets, name) for name in targets.columns], axis=1, dtype=np.float32)
         names = tuple(targets.columns)
+    if not names or np.isnan(labels).all():
+        raise HypeError(f"{targets.file} has no values under {', '.join(targets.columns)}.")
     info = Info(task=job.task, outputs=len(names), output_names=names, single_graph=single, **meaning)
     return info, labels, _split(job, targets, info, labels)
 
 
-def _spell(column: np.ndarray) -> np.ndarray:
+def spell(column: np.ndarray) -> np.ndarray:
     if column.dtype.kind != "f":
         return column
     return np.array(["" if np.isnan(value) else f"{value:.15g}" for value in column])
@@ -125,7 +130,7 @@ def _classes(targets: Targets, published: int | None) -> tuple[np.ndarray, tuple
         raise HypeError(f"{targets.file}: {name!r} has {len(first):,} classes; the limit is {MAX_CLASSES:,}.")
     labels = np.full((len(column), 1), -1, np.int32)
     labels[known, 0] = codes
-    return labels, tuple(_spell(column[known][first]).tolist())
+    return labels, tuple(spell(column[known][first]).tolist())
 
 
 def _split(job: Job, targets: Targets, info: Info, labels: np.ndarray) -> np.ndarray:
@@ -135,23 +140,41 @@ def _split(job: Job, targets: Targets, info: Info, labels: np.ndarray) -> np.nda
         if targets.given is None:
             raise HypeError(f"{targets.file} comes with no split: no split column, masks or split/ folder.")
         job.split_origin = targets.given_in
-        return targets.given
+        return _by_graph(targets) if targets.level == "node" and not info.single_graph else targets.given
     job.split_origin = f"{method}, of {targets.file}"
-    known = (labels >= 0 if info.task.kind == "classes" else ~np.isnan(labels)).any(axis=1)
+    known: Any = (labels >= 0 if info.task.kind == "classes" else ~np.isnan(labels)).any(axis=1)
     by_graph = targets.level == "node" and not info.single_graph
     if by_graph:
-        known = np.logical_or.reduceat(known, np.cumsum(targets.node_counts) - targets.node_counts)
+        known = np.logical_or.reduceat(known, offsets(targets.node_counts)[:-1])
     fractions = job.options.get("fractions", (0.8, 0.1, 0.1))
-    split = np.full(len(known), UNUSED, np.int8)
+    split, rows = np.full(len(known), UNUSED, np.int8), np.flatnonzero(known)
     if method == "scaffold":
         if targets.scaffolds is None:
             raise HypeError(f"A scaffold split needs SMILES, and {targets.file} has none.")
-        groups = [group for group, keep in zip(targets.scaffolds(), known, strict=True) if keep]
-        split[known] = splits.by_group(groups, fractions)
-    else:
-        stratify = info.task.kind != "regression" and labels.shape[1] == 1 and not by_graph
-        sizes = splits.sizes_for(int(known.sum()), fractions)
-        split[known] = splits.at_random(
-            sizes, job.options.get("seed", 0), labels[known, 0] if stratify else None
+        scaffolds = targets.scaffolds()
+        split[rows] = splits.by_group([scaffolds[row] for row in rows], fractions)
+        return split
+    # The repeats of a graph stay together, or the test split would hold training graphs.
+    groups = rows if targets.same_as is None else targets.same_as[rows]
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    stratify = info.task.kind != "regression" and labels.shape[1] == 1 and not by_graph
+    classes = labels[rows[first], 0] if stratify else None
+    sizes = splits.sizes_for(len(first), fractions)
+    split[rows] = splits.at_random(sizes, job.options.get("seed", 0), classes)[group]
+    return split
+
+
+def _by_graph(targets: Targets) -> np.ndarray:
+    """The given split of several graphs with node labels, which may be written node by node."""
+    given, counts = targets.given, targets.node_counts
+    assert given is not None
+    if len(given) == len(counts):
+        return given
+    split = given[offsets(counts)[:-1]]
+    if (mixed := np.repeat(split, counts) != given).any():
+        row = targets.rows[mixed.argmax()] if targets.rows else mixed.argmax() + 1
+        raise HypeError(
+            f"{targets.file}, row {row}: this node is in another split than the first of its graph. Several "
+            "graphs are split graph by graph."
         )
     return split

@@ -1,0 +1,43 @@
+"""ZINC from the source that PyG uses: pickles of the full set, and the indices of the 12,000 molecules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hype.datasets import layout
+from hype.datasets.job import Job, Reading
+from hype.datasets.unpickle import load_data
+from hype.errors import HypeError
+from hype.graphs.graphset import GraphSet, Info, concatenate
+
+
+def read(job: Job) -> Reading:
+    assert job.task
+    archive, *subsets = job.paths
+
+    def chunks() -> Iterator[GraphSet]:
+        for code, (part, subset) in enumerate(zip(("train", "val", "test"), subsets, strict=True)):
+            molecules = load_data(file := layout.member(archive, f"{part}.pickle"))
+            try:
+                indices = map(int, subset.read_text().replace(",", " ").split())
+                yield concatenate([_molecule(molecules[index], code) for index in indices])
+            except (ValueError, LookupError, TypeError) as error:
+                raise HypeError(f"{subset} does not list molecules of {file}: {error!r}") from None
+
+    vocabularies = {key: job.options[key] for key in ("node_vocabulary", "edge_vocabulary")}
+    return Info(task=job.task, outputs=1, output_names=("label",), **vocabularies), chunks()
+
+
+def _molecule(molecule: dict[str, Any], split: int) -> GraphSet:
+    atoms, bonds = np.asarray(molecule["atom_type"]), np.asarray(molecule["bond_type"])
+    edges = np.argwhere(bonds)
+    return GraphSet(
+        np.array([len(atoms)]),
+        np.array([len(edges)]),
+        edges,
+        node_codes=atoms.reshape(-1, 1),
+        edge_codes=bonds[bonds != 0][:, None],
+        labels=np.asarray(molecule["logP_SA_cycle_normalized"]).astype(np.float32).reshape(1, 1),
+        split=np.array([split]),
+    )

@@ -1,0 +1,48 @@
+"""Converting in a test, and looking at the result graph by graph."""
+
+import numpy as np
+
+from hype.datasets import catalogue
+from hype.datasets.convert import convert
+from hype.graphs.store import read_graphs
+from hype.spec.source import Source
+
+
+def stored(dataset, data_dir, threads=1):
+    folder = data_dir / "store" / f"{dataset.key}-{threads}"
+    convert(dataset, data_dir, folder, threads)
+    return read_graphs(folder)
+
+
+def source(data_dir, path, name="mine", **keys):
+    return catalogue.resolve(name, {name: Source.parse({"path": path, **keys})}, data_dir, {})
+
+
+def own(data_dir, path, **keys):
+    return stored(source(data_dir, path, **keys), data_dir)
+
+
+def offline(name, data_dir, **options):
+    return stored(catalogue.resolve(name, {}, data_dir, options), data_dir)
+
+
+def one_graph(graphs, index):
+    """Its node features, and its edges with their features beside them."""
+
+    def rows(offsets, *arrays):
+        return np.hstack(
+            [array[offsets[index] : offsets[index + 1]] for array in arrays if array is not None]
+        )
+
+    nodes = rows(graphs.node_offsets, graphs.node_codes, graphs.node_values)
+    return nodes, rows(graphs.edge_offsets, graphs.edges, graphs.edge_codes, graphs.edge_values)
+
+
+def assert_graph(graphs, index, nodes, edge_index, edge_features=None, tolerance=0):
+    """Graph `index` has these node rows, in order, and these edges, in any order."""
+    ours, our_edges = one_graph(graphs, index)
+    np.testing.assert_allclose(ours, np.asarray(nodes).reshape(len(ours), -1), rtol=tolerance)
+    edges = np.asarray(edge_index).T
+    if edge_features is not None:
+        edges = np.column_stack([edges, np.asarray(edge_features)])
+    assert sorted(our_edges.tolist()) == sorted(edges.tolist())

@@ -1,0 +1,173 @@
+import hashlib
+import io
+import os
+import pickle
+import subprocess
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+
+from hype.datasets import download
+from hype.datasets.benchmarks import BENCHMARKS, zinc
+from hype.datasets.digests import file_digest
+from hype.datasets.unpickle import load_data
+from hype.errors import HypeError
+from hype.spec.dataset import Download
+from tests.datasets.archives import downloaded, zipped
+from tests.datasets.server import reply, serving
+from tests.datasets.stores import stored
+
+BODY = zipped({"a.txt": np.random.default_rng(0).bytes(200_000)})
+DIGEST = f"sha256:{hashlib.sha256(BODY).hexdigest()}"
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(download, "TIMEOUT", 5)
+    monkeypatch.setattr("sys.stdin", None)
+
+
+def fetch(url, folder, digest=None):
+    download.fetch(Download(url=url + "a.zip", file="a.zip", digest=digest), folder / "a.zip")
+
+
+def test_a_download_follows_a_redirect_shows_progress_and_is_not_repeated(tmp_path, capsys):
+    with serving({"a.zip": lambda r: reply(r, status=302, Location="/b.zip"), "b.zip": BODY}) as (url, asked):
+        for _ in range(2):
+            fetch(url, tmp_path, DIGEST)
+    assert asked == ["a.zip", "b.zip"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [BODY]
+    assert "a.zip: 100%" in capsys.readouterr().err
+
+
+FAULTS = {
+    "server error": lambda r: reply(r, status=503),
+    "cut short": lambda r: reply(r, BODY[:999], Content_Length=len(BODY)),
+    "cut short with no length": lambda r: reply(r, BODY[:999], Content_Length=None),
+    "a web page": lambda r: reply(r, b"<html>Sign in</html>"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_lasting_fault_is_tried_three_times_and_leaves_nothing(fault, tmp_path):
+    with serving({"a.zip": FAULTS[fault]}) as (url, asked), pytest.raises(HypeError) as error:
+        fetch(url, tmp_path)
+    assert len(asked) == 3 and not list(tmp_path.iterdir())
+    assert f"{url}a.zip" in str(error.value) and f"by hand, save it as {tmp_path / 'a.zip'}" in str(
+        error.value
+    )
+
+
+def test_a_passing_fault_is_overcome(tmp_path):
+    answers = [lambda r: reply(r, BODY), FAULTS["cut short"], FAULTS["server error"]]
+    with serving({"a.zip": lambda r: answers.pop()(r)}) as (url, _):
+        fetch(url, tmp_path, DIGEST)
+    assert (tmp_path / "a.zip").read_bytes() == BODY
+
+
+def test_a_silent_server_times_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "TIMEOUT", 0.05)
+    released = threading.Event()
+    with serving({"a.zip": lambda _: released.wait(10)}) as (url, _):
+        with pytest.raises(HypeError, match=r"timed out(.|\n)*by hand"):
+            fetch(url, tmp_path)
+        released.set()
+
+
+def test_a_missing_file_is_asked_for_once(tmp_path):
+    with serving({}) as (url, asked), pytest.raises(HypeError, match="404"):
+        fetch(url, tmp_path)
+    assert len(asked) == 1
+
+
+def test_other_bytes_are_refused(tmp_path):
+    with (
+        serving({"a.zip": zipped({"a": b""})}) as (url, _),
+        pytest.raises(HypeError, match="not the published"),
+    ):
+        fetch(url, tmp_path, DIGEST)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wrong_file_supplied_by_hand_is_refused_and_kept(tmp_path):
+    (tmp_path / "a.zip").write_bytes(BODY[:-1])
+    with serving({"a.zip": BODY}) as (url, asked), pytest.raises(HypeError, match="not the published"):
+        fetch(url, tmp_path, DIGEST)
+    assert not asked and (tmp_path / "a.zip").read_bytes() == BODY[:-1]
+
+
+def test_plain_http_is_refused_off_loopback_even_by_redirect(tmp_path, monkeypatch):
+    def redirect(request):
+        monkeypatch.setattr(download, "LOOPBACK", ())  # the same server now counts as a distant one
+        reply(request, status=302, Location="/b.zip")
+
+    with serving({"a.zip": redirect, "b.zip": BODY}) as (url, asked):
+        for file in "b", "a":
+            with pytest.raises(HypeError, match=f"{file}.zip is not HTTPS"):
+                fetch(url, tmp_path)
+    assert asked == ["a.zip"]
+
+
+def test_the_catalogue_uses_https():
+    datasets = [*BENCHMARKS.values(), zinc(True), zinc(False)]
+    assert {download.url[:8] for dataset in datasets for download in dataset.downloads} == {"https://"}
+
+
+def test_blob_ids_are_those_of_git(tmp_path):
+    (path := tmp_path / "a").write_bytes(BODY)
+    assert (
+        file_digest(path, "git") == subprocess.check_output(["git", "hash-object", path], text=True).strip()
+    )
+
+
+def test_names_in_an_archive_decide_nothing_that_is_written(tmp_path):
+    dataset, (archive,) = downloaded("pattern", tmp_path / "data")
+    content = zipfile.ZipFile(archive).read("PATTERN_v2.pt")
+    archive.write_bytes(zipped({"../../PATTERN_v2.pt": content, "../../note.txt": b"x"}))
+    assert stored(dataset, tmp_path / "data").facts["graphs"] == 40
+    assert not [*tmp_path.rglob("*.pt"), *tmp_path.rglob("*.txt")]
+
+
+class MakesFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+class InsideStorage(MakesFolder):
+    """torch's own loader of a pickled tensor would unpickle this without restriction."""
+
+    def __reduce__(self):
+        return torch.storage._load_from_bytes, (pickle.dumps(MakesFolder(self.path), 2),)
+
+
+@pytest.mark.parametrize(
+    "name, payload", [("zinc", MakesFolder), ("zinc", InsideStorage), ("mnist", MakesFolder)]
+)
+def test_a_pickle_that_would_run_code_is_refused(name, payload, tmp_path):
+    dataset, (archive, *_) = downloaded(zinc(False) if name == "zinc" else name, tmp_path)
+    if name == "zinc":
+        archive.write_bytes(zipped({"molecules/train.pickle": pickle.dumps([payload(tmp_path / "ran")])}))
+    else:
+        torch.save([payload(tmp_path / "ran")], buffer := io.BytesIO())
+        archive.write_bytes(zipped({"MNIST_v2.pt": buffer.getvalue()}))
+    with pytest.raises(HypeError, match="is refused"):
+        stored(dataset, tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
+def test_plain_arrays_unpickle_and_arrays_of_objects_do_not(protocol, tmp_path):
+    data = [np.arange(6).reshape(2, 3).T, np.arange(3, dtype=">f4"), [np.int64(7), 8]]
+    (path := tmp_path / "a.pickle").write_bytes(pickle.dumps(data, protocol))
+    for ours, theirs in zip(load_data(path), data, strict=True):
+        np.testing.assert_array_equal(np.asarray(ours), theirs)
+    path.write_bytes(pickle.dumps(np.array([{}]), protocol))
+    with pytest.raises(HypeError, match="an array of object"):
+        load_data(path)
