@@ -115,7 +115,10 @@ def _is_one_graph(form: str, path: Path) -> bool:
         from hype.datasets.table import read_table
 
         files = layout.table_files(path)
-        nodes = read_table(files.get("nodes", files["edges"]), layout.KEY_COLUMNS, first_rows=100_000)
-        column = nodes.find(layout.GRAPH_COLUMNS)
-        return column is None or len(set(nodes.columns[column])) == 1
+        for head in True, False:  # the whole is read only if a column of graphs starts with a single one
+            nodes = read_table(files.get("nodes", files["edges"]), layout.KEY_COLUMNS, head)
+            if (column := nodes.find(layout.GRAPH_COLUMNS)) is None:
+                break
+            if len(set(nodes.columns[column][: -1 if head else None])) > 1:
+                return False
     return True

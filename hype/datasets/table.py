@@ -18,6 +18,7 @@ from hype.errors import HypeError, unknown
 SEPARATORS = ",;\t| "
 HEADER_WITHIN = 50  # rows
 MAX_BYTES = 1 << 29  # a table is held in memory whole
+HEAD_BYTES = 1 << 18
 SMILES_COLUMN = re.compile(r"([a-z]+_?)?smiles(_(string|canonical|isomeric|std))?")
 Row = tuple[int, list[str]]
 
@@ -62,9 +63,10 @@ class Table:
         return HypeError(f"{self.file}, row {self.rows[index]}: {problem}")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, head: bool = False) -> str:
     with layout.reading(path), (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-        data = stream.read(MAX_BYTES + 1) if path.stat().st_size <= MAX_BYTES else None
+        fits = path.stat().st_size <= MAX_BYTES
+        data = stream.read(HEAD_BYTES if head else MAX_BYTES + 1) if fits else None
     if data is None or len(data) > MAX_BYTES:
         raise HypeError(
             f"{path} is over {MAX_BYTES >> 20} MB. Write it as an OGB folder, which is read in chunks."
@@ -77,13 +79,14 @@ def read_text(path: Path) -> str:
     return unicodedata.normalize("NFC", str(text).lstrip("\ufeff"))
 
 
-def read_table(
-    path: Path, expected: Sequence[str], first_rows: int | None = None, allow_empty: bool = False
-) -> Table:
-    """The table whose header has the most of the `expected` names. Whatever is above it is a title."""
-    text = read_text(path)
-    separator, start, header = _find_header(text[: 1 << 20], path, [plain(name) for name in expected])
-    body = list(islice((row for row in _rows(text, separator, path) if row[0] > start), first_rows))
+def read_table(path: Path, expected: Sequence[str], head: bool = False, allow_empty: bool = False) -> Table:
+    """The table whose header has the most of the `expected` names. Whatever is above it is a title.
+
+    With `head`, only its first rows are read, and the last of them may be cut short.
+    """
+    text = read_text(path, head)
+    separator, start, header = _find_header(text[:HEAD_BYTES], path, [plain(name) for name in expected])
+    body = [row for row in _rows(text, separator, path, strict=not head) if row[0] > start]
     if not body and not allow_empty:
         raise HypeError(f"{path} has a header in row {start}, but no rows below it.")
     columns: dict[str, list[str]] = {}

@@ -105,6 +105,13 @@ def test_one_graph_with_node_labels_is_a_network(tmp_path):
     assert read_new(path, ours.info)[1] == ["ann", "bob", "cy", "di", "ed", "flo", "gus"]
 
 
+@pytest.mark.parametrize("last, family", [("first", "network"), ("second", "benchmarks")])
+def test_a_second_graph_far_down_the_table_is_noticed(last, family, tmp_path):
+    nodes = "graph,node\n" + "".join(f"first,{node}\n" for node in range(30_000)) + f"{last},x\n"
+    path = folder(tmp_path, nodes=nodes, edges="graph,source,target\n")
+    assert source(tmp_path, path, task="node-regression").family == family
+
+
 def test_several_graphs_with_node_labels_are_split_by_graph(tmp_path):
     keys = {"task": "node-regression", "targets": "size"}
     assert source(tmp_path, SHAPES, **keys).family == "benchmarks"

@@ -35,7 +35,7 @@ def read(job: Job) -> Reading:
         meaning = {"reading": {"node_values": width(first.node_values), "edge_values": 1, "directed": True}}
     info, labels, split = job.trained, None, None
     if info is None:
-        columns = numbered(np.concatenate([graph["y"].numpy().reshape(-1) for graph in graphs]))
+        columns = numbered(np.concatenate([np.asarray(graph["y"]).reshape(-1) for graph in graphs]))
         given = splits.in_order([len(part) for part in parts])
         targets = Targets(
             "node" if blocks else "graph", columns, file, counts, given=given, given_in=str(file)
