@@ -16,20 +16,22 @@ from hype.kernels.structure import Links
 
 def edge_attention(
     qkv: Tensor, heads: int, links: Links, gates: Tensor | None = None, types: Tensor | None = None,
-    keep_products: bool = False,
+    keep_products: bool = False, bias: Tensor | None = None,
 ) -> tuple[Tensor, Tensor | None]:  # fmt: skip
     """`qkv` holds queries, keys and values side by side. A node without in-neighbours gets zero.
 
     An edge's logits are the sums, by head, of q ⊙ k ⊙ gate / √(head width); those products are the second
-    result, if asked for. `gates` has a row for each edge, or for each of the edges' `types`.
+    result, if asked for. `gates` has a row for each edge, or for each of the edges' `types`. `bias`
+    is added to the logits.
     """
     if fused(qkv):
-        return _Attention.apply(qkv, gates, types, heads, links, keep_products)
+        return _Attention.apply(qkv, gates, bias, types, heads, links, keep_products)
     (q, k, v), shape = qkv.chunk(3, 1), (len(links.senders), heads, qkv.shape[1] // 3 // heads)
     products = gather(q, links.receivers) * gather(k, links.senders) * shape[2] ** -0.5
     if gates is not None:
         products = products * (gates if types is None else gather(gates, types))
-    weights = segment_softmax(products.view(shape).sum(2), links.receivers, links.nodes)
+    logits = products.view(shape).sum(2)
+    weights = segment_softmax(logits if bias is None else logits + bias, links.receivers, links.nodes)
     messages = (weights[..., None] * gather(v, links.senders).view(shape)).flatten(1)
     return segment_sum(messages, links.receivers, links.nodes), products if keep_products else None
 
@@ -40,6 +42,7 @@ class _Attention(torch.autograd.Function):
         ctx: Any,
         qkv: Tensor,
         gates: Tensor | None,
+        bias: Tensor | None,
         types: Tensor | None,
         heads: int,
         links: Links,
@@ -47,7 +50,8 @@ class _Attention(torch.autograd.Function):
     ) -> tuple[Tensor, Tensor | None]:
         d, edges = qkv.shape[1] // 3, len(links.senders)
         ctx.graph = flat(links.starts), flat(links.senders), flat(types, np.int64), d, heads
-        out, weights = qkv.new_empty(links.nodes, d), qkv.new_zeros(edges * heads)
+        out = qkv.new_empty(links.nodes, d)
+        weights = qkv.new_zeros(edges, heads) if bias is None else bias.contiguous().clone()
         products = qkv.new_empty(edges, d) if keep else None
         _forward(flat(qkv), flat(gates), *ctx.graph, flat(weights), flat(products), flat(out))
         ctx.save_for_backward(qkv, gates, weights)
@@ -58,6 +62,7 @@ class _Attention(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor, grad_products: Tensor | None) -> tuple[Tensor | None, ...]:
         qkv, gates, weights = ctx.saved_tensors
         dqkv, dgates = qkv.new_zeros(qkv.shape), None
+        dbias = weights.new_empty(weights.shape) if ctx.needs_input_grad[2] else None
         if gates is not None:  # by type they are sums; by edge each is written once
             dgates = (
                 gates.new_zeros(gates.shape)
@@ -73,8 +78,9 @@ class _Attention(torch.autograd.Function):
             flat(grad_products),
             flat(dqkv),
             flat(dgates),
+            flat(dbias),
         )
-        return dqkv, dgates, None, None, None, None
+        return dqkv, dgates, dbias, None, None, None, None
 
 
 @kernel
@@ -97,7 +103,7 @@ def _forward(
                     if len(products):
                         store(products, edge * d + c, end - c, value)
                     logit += value
-                weights[np.uint64(edge * heads + head)] = total(logit)
+                weights[np.uint64(edge * heads + head)] += total(logit)
     for i in range(nodes):
         for head in range(0, heads, LANES):
             span, left = range(starts[i] * heads + head, starts[i + 1] * heads, heads), heads - head
@@ -123,7 +129,7 @@ def _forward(
 def _backward(
     qkv: np.ndarray, gates: np.ndarray, starts: np.ndarray, senders: np.ndarray, types: np.ndarray, d: int,
     heads: int, weights: np.ndarray, grad: np.ndarray, grad_products: np.ndarray, dqkv: np.ndarray,
-    dgates: np.ndarray,
+    dgates: np.ndarray, dbias: np.ndarray,
 ) -> None:  # fmt: skip
     width, nodes = d // heads, len(starts) - 1
     scale, dweights = splat(width**-0.5), np.empty(np.diff(starts).max(), np.float32)
@@ -143,6 +149,8 @@ def _backward(
                     add_to(dqkv, value + c, end - c, g * weight)
                 dweights[np.uint64(edge - first)] = dweight = total(lanes)
                 mean += weight * dweight
+            for edge in range(first, last if len(dbias) else first):
+                dbias[edge * heads + head] = weights[edge * heads + head] * (dweights[edge - first] - mean)
             for c in range(head * width, end, LANES):
                 q, dq = load(qkv, i * 3 * d + c, end - c) * scale, splat(0)
                 for edge in range(first, last):

@@ -117,6 +117,7 @@ store = _operation(types.void, None, _INDEX, _INDEX, vector)(_store)
 splat = _operation(vector, vector)(lambda _, value: value)
 fma = _operation(vector, vector, vector, vector)(_fma)
 maximum = _operation(vector, vector, vector)(_maximum)
+sqrt = _operation(vector, vector)(lambda builder, x: _call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, x))
 
 
 def _define_arithmetic(symbol: Any, name: str) -> None:

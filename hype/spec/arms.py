@@ -16,7 +16,7 @@ class Arm(Strict):
     plugin: str | None = None  # the user's file that defines it
 
 
-LINEAR = "hype.models.positions:linear"
+LINEAR = "hype.models.positions:Euclidean"
 HYPE = "hype.models.hype:build"
 
 CATEGORIES = {

@@ -60,7 +60,7 @@ def _arm(decorator: ast.expr, path: str) -> Arm | None:
         raise HypeError(
             f'{path}, line {decorator.lineno}: write @hype.encoder("lap") or @hype.encoder("rw").'
         )
-    return Arm.parse({"initial": initial[0], "encoder": "hype.models.positions:plugin", "plugin": path})
+    return Arm.parse({"initial": initial[0], "encoder": "hype.models.positions:Plugin", "plugin": path})
 
 
 @cache

@@ -25,7 +25,7 @@ class Request(Strict):
     @cached_property
     def name(self) -> str:
         if self.kind == "plugin":
-            return f"{slug(self.function or '')}-{digest([self.plugin, self.function], 6)}-{self.k}"
+            return f"plugin-{slug(self.function or '')}-{digest([self.plugin, self.function], 6)}-{self.k}"
         return "-".join(str(part) for part in (self.kind, self.coarsening, self.parts, self.k) if part)
 
     @property

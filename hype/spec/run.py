@@ -40,6 +40,7 @@ class RunSpec(Strict):
     readout: Literal["mean", "max", "sum"] = "mean"
     head: Literal["halving", "plain", "normalised"] = "halving"
     head_layers: PositiveInt = 1
+    node_columns: NonNegativeInt = 0  # read only this many of the continuous node features; 0 is all
     standardise: bool = False  # continuous features and regression targets, on the training split
 
     pe_dim: Annotated[int, Field(ge=1, le=1024)] = 8
@@ -78,6 +79,7 @@ class RunSpec(Strict):
     batch_size: PositiveInt = 32
     accumulate: PositiveInt = 1
     precision: Literal["float32", "bfloat16"] = "float32"
+    static_shapes: bool = False  # pad training batches to a few sizes
 
     @model_validator(mode="after")
     def _settle(self) -> Self:
@@ -115,6 +117,7 @@ class RunSpec(Strict):
             (attends and self.width % self.heads, f"width {self.width} is no multiple of heads {self.heads}"),
             (self.width % self.towers, f"width {self.width} is no multiple of towers {self.towers}"),
             (self.bias != "none" and not attends, f"{self.backbone} has no attention for a distance bias"),
+            (self.attention == "all" and self.static_shapes, "static_shapes needs attention: edges"),
             (self.attention == "all" and self.layer_type != "N", "attention: all needs layer_type: N"),
             (
                 self.structure not in ("none", *structures),

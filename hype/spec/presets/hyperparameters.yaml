@@ -1,0 +1,89 @@
+# Rules in the form of `overrides`, applied from top to bottom. A stand-in shares its benchmark's rules, and a
+# dataset that no rule names gets the first rule of its backbone. Each scale's own rules come after these.
+
+- {origin: own, standardise: true}
+- {dataset: nci, standardise: true}
+
+# HyPE-GT: the paper's Tables 8 to 15, completed from the settings released with it.
+- {backbone: gt, layer_type: G, epochs: 1000}
+- {backbone: gt, dataset: [pattern, pattern-gen, cluster, cluster-gen], layer_type: N, layers: 10, heads: 8,
+   width: 80, pe_dim: 6, pe_layers: 1, lr: 5.0e-4, min_lr: 1.0e-6}
+- {backbone: gt, dataset: [pattern, pattern-gen], batch_size: 26}
+- {backbone: gt, dataset: [pattern, pattern-gen], initial: rw, pe_dim: 2, lr: 3.0e-4}
+- {backbone: gt, dataset: [cluster, cluster-gen], initial: rw, pe_dim: 16, pe_layers: 2, lr: 3.0e-4}
+- {backbone: gt, dataset: [mnist, digits, cifar10], layer_type: U, heads: 8, width: 80, batch_size: 128}
+- {backbone: gt, dataset: [mnist, digits], pe_dim: 6, readout: sum}
+- {backbone: gt, dataset: cifar10, pe_dim: 16}
+- {backbone: gt, dataset: molhiv, layers: 10, pe_dim: 32, dropout: 0.01, readout: max, batch_size: 64,
+   lr: 1.0e-4, patience: 20}
+- {backbone: gt, dataset: ppa, layer_type: U, layers: 2, heads: 2, width: 16, readout: sum, batch_size: 16,
+   lr: 3.0e-4, patience: 15, min_lr: 1.0e-6}
+- {backbone: gt, dataset: molpcba, layers: 5, width: 304, pe_dim: 32, dropout: 0.2, batch_size: 512,
+   accumulate: 2, lr: 5.0e-4, patience: 20, monitor: metric}
+- {backbone: gt, dataset: code2, width: 256, pe_layers: 1, dropout: 0.2, head: plain, lr: 1.0e-4, patience: 20,
+   monitor: metric}
+- {backbone: gt, dataset: [zinc, nci], pe_dim: 16, readout: sum, batch_size: 128}
+
+# The synthetic studies and the timings, for which the paper gives few settings.
+- {backbone: gt, family: [synthetic, network], layer_type: N, layers: 2, lr: 5.0e-3, schedule: constant,
+   epochs: 200}
+- {study: scalability, epochs: 25}
+- {study: runtime, epochs: 4}
+
+# Deep GNNs: the paper's Table 16.
+- {backbone: [gcn, jknet, gcnii], head: plain, dropout: 0.5, lr: 0.01, weight_decay: 5.0e-4, schedule: constant,
+   epochs: 500}
+- {backbone: [gcn, jknet, gcnii], initial: lap, pe_dim: 128}
+- {backbone: [gcn, jknet, gcnii], dataset: [cs, physics], dropout: 0.2}
+
+# HDSE: the settings released with it, and those of GRIT's own authors.
+- {backbone: [gt-full, sat, gps, grit], optimizer: adamw, weight_decay: 1.0e-5}
+- {molecules: true, coarsening: newman}
+
+- {backbone: [gt-full, sat], layers: 6, heads: 8, structure: rw, dropout: 0.2, attention_dropout: 0.2,
+   head: plain, head_layers: 2, schedule: inverse-sqrt, warmup: 5000, coarsening: metis}
+- {backbone: [gt-full, sat], dataset: [zinc, nci], batch_size: 128, epochs: 2000}
+- {backbone: gt-full, dataset: [zinc, nci], coarsening: newman}
+- {backbone: sat, dataset: [zinc, nci], extractor: subgraph, towers: 4, coarsening: loukas}
+- {backbone: gt-full, dataset: [mnist, digits, cifar10], structure: lap, structure_dim: 8, batch_size: 16}
+- {backbone: gt-full, dataset: mnist, node_columns: 1}
+- {backbone: gt-full, dataset: cifar10, node_columns: 3}
+- {backbone: [gt-full, sat], dataset: [pattern, pattern-gen], structure_dim: 7, lr: 3.0e-4,
+   weight_decay: 1.0e-4, epochs: 200}
+- {backbone: sat, dataset: [pattern, pattern-gen], dropout: 0.3, attention_dropout: 0.3}
+- {backbone: [gt-full, sat], dataset: [cluster, cluster-gen], layers: 16, width: 48, bias_width: 48,
+   structure_dim: 3, lr: 1.0e-4, weight_decay: 1.0e-4, epochs: 300, dropout: 0.4, attention_dropout: 0.4}
+- {backbone: sat, dataset: [cluster, cluster-gen], towers: 4, lr: 3.0e-4, epochs: 200}
+
+- {backbone: [gps, grit], schedule: cosine, warmup: 5, clip: 1, attention_dropout: 0.5}
+- {backbone: gps, structure: rwse, structure_width: 28}
+- {backbone: [gps, grit], dataset: [zinc, nci], layers: 10, epochs: 2000, warmup: 50, readout: sum}
+- {backbone: [gps, grit], dataset: [mnist, digits, cifar10], layers: 3, width: 52, bias_width: 52,
+   batch_size: 16, epochs: 200, head: normalised, head_layers: 3}
+- {backbone: [gps, grit], dataset: cifar10, head_layers: 2}
+- {backbone: [gps, grit], dataset: [pattern, pattern-gen, cluster, cluster-gen], head: normalised, head_layers: 3}
+- {backbone: [gps, grit], dataset: [cluster, cluster-gen], layers: 16, width: 48, bias_width: 48, heads: 8,
+   batch_size: 16}
+- {backbone: [gps, grit], family: peptides, width: 96, bias_width: 16, batch_size: 16, lr: 3.0e-4,
+   weight_decay: 0, epochs: 200, warmup: 10, head: normalised}
+
+- {backbone: gps, dataset: [mnist, digits, cifar10, pattern, pattern-gen, cluster, cluster-gen], local: gatedgcn,
+   structure: eslap, structure_dim: 10, dropout: 0.1}
+- {backbone: gps, dataset: [mnist, digits, cifar10], structure_dim: 8}
+- {backbone: gps, dataset: [mnist, digits], epochs: 100}
+- {backbone: gps, dataset: [pattern, pattern-gen], layers: 6}
+- {backbone: gps, family: peptides, local: gatedgcn, structure: lappe, structure_dim: 10, structure_width: 16}
+- {backbone: gps, dataset: peptides-struct, batch_size: 128}
+
+- {backbone: grit, dataset: [zinc, nci, pattern, pattern-gen], layers: 10, heads: 8, structure_dim: 21,
+   attention_dropout: 0.2}
+- {backbone: grit, dataset: [mnist, digits, cifar10], structure_dim: 18}
+- {backbone: grit, dataset: [pattern, pattern-gen], lr: 5.0e-4}
+- {backbone: grit, dataset: [cluster, cluster-gen], structure_dim: 32, dropout: 0.01}
+- {backbone: grit, dataset: peptides-func, structure_dim: 17}
+- {backbone: grit, dataset: peptides-struct, heads: 8, structure_dim: 24, dropout: 0.05, attention_dropout: 0.2,
+   head_layers: 2}
+
+# No coarsening is known for GRIT, so it takes GraphGPS's.
+- {backbone: [gps, grit], dataset: [mnist, digits, peptides-struct], coarsening: metis, parts: 10}
+- {backbone: [gps, grit], dataset: [pattern, pattern-gen], coarsening: loukas}

@@ -1,0 +1,63 @@
+# The papers' grids, seeds and schedules.
+seeds: 10
+group_size: 1
+minutes: 720
+studies:
+  benchmarks:
+    datasets: [pattern, cluster, mnist, cifar10]
+    encodings: &all [none, lap, rw, flat-lap-hgcn, flat-lap-hnn, flat-rw-hgcn, flat-rw-hnn, 1, 2, 3, 4, 5, 6, 7, 8]
+  ogb:
+    datasets: [molhiv, ppa, molpcba, code2]
+    encodings: *all
+  deep_gnn:
+    datasets: [photo, computers, cs, physics]
+    backbones: [gcn, jknet, gcnii]
+    encodings: [none, flat-lap-hgcn, flat-rw-hgcn, 1, 2, 3, 4, 5, 6, 7, 8]
+    axes: {depths: [2, 4, 8, 16, 32, 64, 128]}
+    group_size: 11
+  embeddings:
+    datasets: [photo, cs]
+    axes: {depths: [128]}
+  pe_depth:
+    datasets: [pattern, cluster, mnist, cifar10, molhiv]
+    axes: {pe_layers: [1, 2, 3, 4, 5]}
+    seeds: 4
+  readout:
+    datasets: [mnist, cifar10, molhiv, ppa, molpcba, code2]
+  curvature:
+    datasets: [pattern, cluster, mnist, molhiv, code2]
+    axes: {curvatures: [0.001, 0.01, 0.1, 1, 2, 5, 10, learnable]}
+  runtime:
+    datasets: [pattern, cluster, mnist, cifar10, molhiv, ppa, molpcba, code2]
+    seeds: 3
+    group_size: 2
+  scalability:
+    axes:
+      nodes: [100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 1100, 1200, 1300, 1400, 1500, 1600]
+    seeds: 5
+    group_size: 64
+  hierarchy:
+    encodings: [none, lap, flat-lap-hgcn, 1]
+    axes:
+      depths: [3, 4, 5, 6, 7]
+      branchings: [2, 3, 4, 5]
+      rhos: [0, 0.05, 0.1, 0.25, 0.5, 1]
+      few_labels: [false, true]
+    group_size: 96
+  hdse_benchmarks:
+    datasets: [zinc, mnist, cifar10, pattern, cluster]
+    backbones: [gt-full, sat, gps, grit]
+    axes: {without: {sat: [mnist, cifar10]}}
+    seeds: 5
+  hdse_peptides:
+    datasets: [peptides-func, peptides-struct]
+    backbones: [gps]
+    seeds: 5
+  coarsening:
+    datasets: [zinc]
+    backbones: [sat, gps]
+    seeds: 5
+  combined:
+    datasets: [zinc]
+    backbones: [gps]
+    seeds: 5

@@ -1,0 +1,40 @@
+# Every study in miniature, on offline data. It shows that the pipeline works, not what the papers claim.
+seeds: 2
+group_size: 48
+minutes: 2
+data:
+  nci: {graphs: 1200, max_atoms: 24}
+  digits: {graphs: 700, neighbours: 4}
+  digits-knn: {graphs: 900}
+  pattern-gen: {graphs: 140}
+  cluster-gen: {graphs: 240}
+studies:
+  benchmarks: {datasets: [pattern-gen, cluster-gen, digits]}
+  ogb: {datasets: [nci]}
+  deep_gnn:
+    datasets: [digits-knn]
+    encodings: [none, flat-lap-hgcn, 3, 7]
+    axes: {depths: [2, 8, 32]}
+  embeddings: {datasets: [digits-knn], axes: {depths: [32]}}
+  pe_depth: {datasets: [nci]}
+  readout: {datasets: [nci]}
+  curvature: {datasets: [nci]}
+  runtime: {datasets: [nci, pattern-gen]}
+  scalability: {axes: {nodes: [200, 400, 800]}}
+  hierarchy: {axes: {depths: [4], branchings: [3, 4], rhos: [0, 0.25, 1], few_labels: [false]}}
+  hdse_benchmarks: {datasets: [nci]}
+  hdse_peptides: {datasets: [nci]}
+  coarsening: {datasets: [nci]}
+  combined: {datasets: [nci]}
+rules:
+  - {layers: 2, width: 32, heads: 2, bias_width: 16, structure_width: 8, pe_dim: 8, dropout: 0,
+     attention_dropout: 0, schedule: cosine, warmup: 1, lr: 5.0e-3, batch_size: 32, accumulate: 1, epochs: 6}
+  - {origin: own, epochs: 20}
+  - {dataset: [pattern, pattern-gen, cluster, cluster-gen], batch_size: 8}
+  - {dataset: digits, readout: mean}
+  - {backbone: [gt-full, sat, gps, grit], dataset: nci, epochs: 4, structure_dim: 8, hops: 2, extractor: subtree}
+  - {family: [network, synthetic], lr: 0.01, epochs: 40}
+  - {backbone: [gcn, jknet, gcnii], dropout: 0.2}
+  - {backbone: [gcn, jknet, gcnii], initial: lap, pe_dim: 16}
+  - {study: scalability, epochs: 25}
+  - {study: runtime, epochs: 3}

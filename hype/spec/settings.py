@@ -1,0 +1,80 @@
+"""The user's settings: config.yaml, then other config files, then the command line."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
+
+from hype.errors import HypeError
+from hype.spec.arms import ARMS, Arm
+from hype.spec.base import Strict
+from hype.spec.plugins import discover
+from hype.spec.rules import Rule
+from hype.spec.source import Source
+
+
+def _listed(value: Any) -> Any:
+    """One item stands for a list of one, and so does `a,b` for a list of two."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+_LIST = BeforeValidator(_listed), AfterValidator(lambda items: list(dict.fromkeys(items)))
+Names = Annotated[list[str], Field(min_length=1), *_LIST]
+Counts = Annotated[list[PositiveInt], Field(min_length=1), *_LIST]
+
+
+class Settings(Strict):
+    scale: str = "quick"
+    datasets: Names | None = None
+    studies: Names | None = None
+    backbones: Names | None = None
+    encodings: Names | None = None
+    seeds: Annotated[int, Field(ge=1, le=1000)] | None = None
+    pe_layers: Counts | None = None
+    depths: Counts | None = None
+    category: dict[str, str] = {}
+    overrides: Annotated[list[dict[str, Any]], BeforeValidator(_listed)] = []
+    sources: dict[str, Source] = {}
+    plugins: Annotated[
+        list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    ] = []
+    data_dir: Path = Path("data")
+    results_dir: Path | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    runs_per_gpu: PositiveInt = 1
+    group_size: PositiveInt | None = None
+    checkpoint_seconds: NonNegativeFloat = 60
+    reuse_old_runs: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, values: Any) -> Any:
+        return {
+            key: value for key, value in values.items() if value is not None or key not in cls.model_fields
+        }
+
+    @cached_property
+    def results(self) -> Path:
+        return (self.results_dir or Path("results") / self.scale).expanduser()
+
+    @cached_property
+    def data(self) -> Path:
+        return self.data_dir.expanduser()
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [Rule.parse(entry) for entry in self.overrides]
+
+    @cached_property
+    def arms(self) -> dict[str, Arm]:
+        """The built-in encodings and the user's."""
+        arms = dict(ARMS)
+        for path in self.plugins:
+            for name, arm in discover(path).items():
+                if name in arms:
+                    raise HypeError(f"The encoding {name} is defined in both {arms[name].plugin} and {path}.")
+                arms[name] = arm
+        return arms

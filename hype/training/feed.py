@@ -1,0 +1,136 @@
+"""Cut batches out of a dataset with array operations, without ever waiting for the device."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hype.encodings.store import Encoded
+from hype.graphs.graphset import GraphSet, Info, offsets
+from hype.kernels.structure import Links, Pairs
+from hype.models.batch import Balls, Batch, Distances, Layout
+from hype.training.columns import Columns, Selection
+
+DENSE = 0.15  # the share of pairs that are edges at which masked attention overtakes attention along edges
+
+
+def layout_of(graphs: GraphSet, info: Info) -> Layout:
+    nodes, edges = (
+        0 if values is None else values.shape[1] for values in (graphs.node_values, graphs.edge_values)
+    )
+    dense = (
+        graphs.edge_counts.sum() > DENSE * (graphs.node_counts**2).sum() and graphs.node_counts.mean() >= 24
+    )
+    return Layout(info=info, node_values=nodes, edge_values=edges, dense=bool(dense))
+
+
+class Feed:
+    """`encodings` are by role, as in `hype.spec.requests`; those in `signed` are eigenvectors."""
+
+    def __init__(
+        self, graphs: GraphSet, info: Info, encodings: dict[str, Encoded], signed: set[str], device: torch.device,
+        symmetric: bool = False,
+    ) -> None:  # fmt: skip
+        self.graphs, self.info, self.encodings, self.signed = graphs, info, encodings, signed
+        self.device, self.symmetric = device, symmetric
+        arrays = {name: array for name, array in graphs.arrays().items() if name != "references"}
+        for role, encoded in encodings.items():
+            arrays |= {f"{role}.{name}": array for name, array in encoded.arrays.items()}
+        self.columns = Columns(arrays, device)
+        counts = {
+            "graphs": np.ones(len(graphs), np.int64),
+            "nodes": graphs.node_counts,
+            "edges": graphs.edge_counts,
+        }
+        if "distances" in encodings:
+            counts["hops0"] = graphs.node_counts**2
+            self.tuples, self.lookups = self._index_tuples(arrays["distances.tuples"])
+            counts |= {f"hops{k}": arrays[f"distances.sizes{k}"] ** 2 for k in range(1, len(self.lookups))}
+        if "balls" in encodings:
+            counts |= {"members": arrays["balls.member_counts"], "links": arrays["balls.link_counts"]}
+        self.offsets = {name: offsets(count) for name, count in counts.items()}
+        initial = encodings.get("initial")
+        self.scaling = (
+            torch.tensor([initial.mean, initial.scale]).to(device) if initial and initial.mean else None
+        )
+        self.whole = self._cut(np.zeros(1, np.int64)) if info.single_graph else None
+
+    def members(self, split: int) -> np.ndarray:
+        """The graphs that a split needs."""
+        return np.zeros(1, np.int64) if self.whole else np.flatnonzero(self.graphs.split == split)
+
+    def batch(self, ids: np.ndarray, split: int | None = None, training: bool = False) -> Batch:
+        """On a single graph, labels outside `split` are hidden. Training flips signs, graph by graph."""
+        if self.whole:
+            if (labels := self.whole.labels) is None or split is None:
+                return self.whole
+            hidden = self.columns.take("split", None)[:, None] != split
+            return replace(
+                self.whole, labels=labels.masked_fill(hidden, torch.nan if labels.is_floating_point() else -1)
+            )
+        batch = self._cut(ids)
+        for role in sorted(self.signed) if training else ():
+            vectors = getattr(batch, role)
+            signs = torch.randint(2, (len(ids), vectors.shape[1]), device=self.device) * 2.0 - 1
+            batch = replace(batch, **{role: vectors * signs.index_select(0, batch.pairs.graph)})
+        return batch
+
+    def _cut(self, ids: np.ndarray) -> Batch:
+        chosen = {name: Selection(starts, ids, self.columns) for name, starts in self.offsets.items()}
+        nodes, edges, sizes = chosen["nodes"], chosen["edges"], self.graphs.node_counts[ids]
+        pairs = Pairs(nodes.counts, nodes.total, int((sizes**2).sum()), int(sizes.max()))
+        shift = edges.spread(nodes.starts)
+        senders, receivers = (ends + shift for ends in edges.take("edges").T)
+        fields = {
+            "node_codes": nodes.find("node_codes"),
+            "node_values": nodes.find("node_values"),
+            "edge_codes": edges.find("edge_codes"),
+            "edge_values": edges.find("edge_values"),
+            "labels": chosen[f"{self.info.task.level}s"].find("labels"),
+            "structure": nodes.find("structure.values"),
+            "eigenvalues": chosen["graphs"].find("structure.eigenvalues"),
+        }
+        if "initial" in self.signed:
+            fields["initial"] = nodes.take("initial.values") * pairs.counts.sqrt()[pairs.graph, None]
+        elif self.scaling is not None:
+            fields["initial"] = (nodes.take("initial.values") - self.scaling[0]) * self.scaling[1]
+        distances = self._distances(chosen, pairs) if "hops0" in chosen else None
+        balls = self._balls(chosen) if "members" in chosen else None
+        links = Links(senders, receivers, nodes.total, self.symmetric)
+        return Batch(len(ids), links, pairs, distances=distances, balls=balls, **fields)
+
+    def _index_tuples(self, tuples: np.ndarray) -> tuple[Tensor, list[Tensor]]:
+        """The distinct tuples, and for each level a table from (row so far, distance) to the next row."""
+        tuples, lookups = np.unique(tuples, axis=0).astype(np.int64), []
+        rows = np.zeros(len(tuples), np.int64)
+        for level in tuples.T:
+            codes, rows = np.unique(rows * 256 + level, return_inverse=True)
+            lookups.append(np.zeros(codes[-1] + 1, np.int64))
+            lookups[-1][codes] = np.arange(len(codes))
+        tuples[tuples == 255] = -1
+        return torch.tensor(tuples).to(self.device), [
+            torch.tensor(lookup).to(self.device) for lookup in lookups
+        ]
+
+    def _distances(self, chosen: dict[str, Selection], pairs: Pairs) -> Distances:
+        rows = self.lookups[0].index_select(0, chosen["hops0"].take("distances.hops0").long())
+        for level, lookup in enumerate(self.lookups[1:], 1):
+            tables, clusters = chosen[f"hops{level}"], chosen["nodes"].take(f"distances.clusters{level}")
+            sizes = chosen["graphs"].take(f"distances.sizes{level}")
+            row_start = tables.starts[pairs.graph] + clusters * sizes[pairs.graph]
+            at = row_start.index_select(0, pairs.senders) + clusters.index_select(0, pairs.receivers)
+            rows = lookup.index_select(
+                0, rows * 256 + tables.take(f"distances.hops{level}").index_select(0, at)
+            )
+        return Distances(self.tuples, rows)
+
+    def _balls(self, chosen: dict[str, Selection]) -> Balls:
+        members, links = chosen["members"], chosen["links"]
+        centres, nodes = (
+            ids + members.spread(chosen["nodes"].starts) for ids in members.take("balls.members").T
+        )
+        senders, receivers, edges = links.take("balls.links").T
+        shift = links.spread(members.starts)
+        joined = Links(senders + shift, receivers + shift, members.total)
+        return Balls(centres, nodes, joined, edges + links.spread(chosen["edges"].starts))
