@@ -28,6 +28,7 @@ class RunEntry(BaseModel, frozen=True):
 
 class Manifest(BaseModel, frozen=True):
     format: int
+    plan: str = ""  # digest of what was asked for
     study: str
     kind: Kind
     scale: str

@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import click
+
+from hype.cli.options import assignments, read_settings, with_settings
+from hype.pipeline.direct import plan_run, run_all
+from hype.records.record import read_record
+
+
+@click.command()
+@click.option("--dataset", required=True, help="A built-in dataset, or an entry of `sources`.")
+@click.option("--backbone", default="gt", show_default=True)
+@click.option("--encoding", default="1", show_default=True)
+@click.option("--bias", default="none", show_default=True, help="none, spd or hdse.")
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option(
+    "--set", "values", metavar="KEY=VALUE", multiple=True, help="A hyperparameter; repeat for more."
+)
+@with_settings
+def train(
+    dataset: str, backbone: str, encoding: str, bias: str, seed: int, values: tuple[str, ...],
+    files: tuple[Path, ...], pairs: tuple[str, ...],
+) -> None:  # fmt: skip
+    """Train one run without Snakemake. Prints its scores, then its folder."""
+    plan = plan_run(read_settings(files, pairs), dataset, backbone, encoding, bias, seed, assignments(values))
+    for folder in run_all(plan, os.cpu_count() or 1):
+        record = read_record(folder)
+        click.echo(
+            f"{record.metric}: valid {record.valid:.4f}, test {record.test:.4f}, at epoch {record.best_epoch}"
+        )
+        click.echo(folder)

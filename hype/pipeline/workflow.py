@@ -1,0 +1,121 @@
+"""What the Snakefile calls."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from hype.errors import HypeError
+from hype.pipeline.changes import describe_changes, withdraw_receipts
+from hype.pipeline.code import PACKAGE
+from hype.pipeline.jobs import FAILURES, Job, write_plan
+from hype.pipeline.plan import Plan
+from hype.records.manifest import manifest_path, read_manifest
+from hype.spec.base import load
+from hype.spec.settings import Settings
+from hype.studies.catalogue import plan_studies
+
+
+class Workflow:
+    def __init__(self, config: dict[str, Any], snakemake: Any) -> None:
+        """`snakemake` is the Snakefile's `workflow`."""
+        self.snakemake = snakemake
+        try:
+            settings = Settings.parse(config)
+            self.plan = Plan(settings, plan_studies(settings))
+            self.targets = self.plan.add_outputs()
+            self.results, self.data = settings.results, settings.data
+            self.lock = FileLock(self.results / ".workflow.lock", thread_local=False)
+            if snakemake.is_main_process:
+                withdraw_receipts(self.plan)
+                _say(describe_changes(self.plan))
+        except HypeError as error:
+            sys.exit(f"Error in the settings: {error}")
+
+    def files(self, *targets: str) -> list[str]:
+        return [str(path) for target in targets for path in self.targets[target]]
+
+    def job(self, target: str) -> Job:
+        if Path(target) not in self.plan.jobs:
+            raise HypeError(f"With these settings no study has runs for {target}.")
+        return self.plan.jobs[Path(target)]
+
+    @property
+    def local(self) -> bool:
+        return self.snakemake.is_main_process and not self.snakemake.non_local_exec
+
+    def command(self, stage: str) -> str:
+        """The shell command of a rule. The job finds what to do in the plan, under its first output."""
+        python = shlex.quote(sys.executable)
+        if any(method.name == "CONDA" for method in self.snakemake.deployment_settings.deployment_method):
+            python = f"PYTHONPATH={shlex.quote(str(self.results / '.package'))} python"
+        words = f"{python} -P -m hype stage {stage} {shlex.quote(str(self.results))}"
+        return words.replace("{", "{{").replace("}", "}}") + " {output[0]:q} --threads {threads}"
+
+    def start(self) -> None:
+        """A file lock ends with its process, so unlike Snakemake's own it needs no clearing after a crash."""
+        try:
+            self.lock.acquire(blocking=False)
+        except Timeout:
+            sys.exit(
+                f"Another workflow is running in {self.results}. Wait for it, or set another results_dir."
+            )
+        write_plan(self.results, self.plan.jobs)
+        shutil.rmtree(self.results / FAILURES, ignore_errors=True)
+        link = (
+            self.results / ".package" / "hype"
+        )  # lets a conda environment import this hype and nothing else
+        link.parent.mkdir(exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(PACKAGE)
+        limit = self.snakemake.global_resources.get("gpu")
+        if limit is not None and not self.local and self.plan.device == "cuda":
+            _say(
+                [
+                    f"--resources gpu={limit} holds the whole cluster to that many GPU jobs at a time. Leave it out."
+                ]
+            )
+
+    def succeeded(self) -> None:
+        self._list_runs()
+        tables = [
+            path
+            for path in self.targets["tables"]
+            if path.name in ("benchmarks.md", "ogb.md") and path.exists()
+        ]
+        made = [self.results / name for name in ("runs.csv", "tables", "figures", "report.html")]
+        fresh = [
+            path for path in tables if path.stat().st_mtime >= (self.results / "plan.json").stat().st_mtime
+        ]
+        print(
+            *(path.read_text(encoding="utf-8") for path in fresh),
+            "Results:",
+            *(f"  {path}" for path in made if path.exists()),
+            sep="\n",
+        )
+
+    def failed(self) -> None:
+        if self.lock.is_locked:
+            failures = [path.read_text().strip() for path in sorted((self.results / FAILURES).glob("*.txt"))]
+            advice = f"Finished runs are kept. For tables with the gaps marked: hype report --partial {shlex.quote(str(self.results))}"
+            _say(["", *failures, advice] if failures else [])
+            self._list_runs()
+
+    def _list_runs(self) -> None:
+        """Bring runs.csv up to date, whichever outputs were asked for."""
+        started = {name: self.plan.jobs[manifest_path(self.results, name)] for name in self.plan.studies}
+        current = [
+            name
+            for name, job in started.items()
+            if job.target.exists() and read_manifest(job.target).plan == job.version
+        ]
+        if current:
+            load("hype.report.runs:write_runs")(self.results, current)
+
+
+def _say(lines: list[str]) -> None:
+    if lines:
+        print(*lines, sep="\n", file=sys.stderr)

@@ -1,0 +1,17 @@
+"""HyPE-GT's main comparison: every category and control, on the benchmarks and on the OGB datasets."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from hype.studies.grid import Grid, Run, Study
+
+
+def runs(grid: Grid) -> Iterator[Run]:
+    for dataset, encoding, layers in product(grid.datasets, grid.encodings, grid.settings.pe_layers or [0]):
+        fixed: dict[str, Any] = {"pe_layers": layers} if layers else {}
+        yield from grid.runs(dataset, "gt", encoding, **fixed)
+
+
+BENCHMARKS = Study(runs, lambda dataset: dataset.family in ("benchmarks", "peptides"))
+OGB = Study(runs, lambda dataset: dataset.family == "ogb")

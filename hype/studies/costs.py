@@ -1,0 +1,22 @@
+"""What HyPE costs: on the benchmarks, and on random graphs of growing size."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from hype.datasets.catalogue import erdos_renyi
+from hype.studies.grid import Grid, Run, Study, many_graphs
+
+
+def runtime(grid: Grid) -> Iterator[Run]:
+    for dataset, encoding in product(grid.datasets, ("lap", "1")):
+        yield from grid.runs(dataset, "gt", encoding)
+
+
+def scalability(grid: Grid) -> Iterator[Run]:
+    for nodes, attention in product(grid.axes["nodes"], ("edges", "all")):
+        for dataset in erdos_renyi(nodes, p=0.05), erdos_renyi(nodes, degree=10):
+            yield from grid.runs(dataset, "gt", "1", attention=attention)
+
+
+RUNTIME = Study(runtime, many_graphs, "timings")
+SCALABILITY = Study(scalability, kind="timings")
