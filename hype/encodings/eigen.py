@@ -5,10 +5,11 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-from hype.encodings.adjacency import blocks, rows
+from hype.encodings.adjacency import blocks
+from hype.encodings.small_eigen import MAX_NODES, small_blocks
 from hype.graphs.graphset import offsets
+from hype.jit import kernel
 
-BATCHED_NODES = 64  # up to here, one full decomposition of all graphs of a size is the fastest way
 DENSE_NODES = 1500
 
 
@@ -21,40 +22,37 @@ def lowest(
     """
     sizes = np.diff(starts)
     values, vectors = np.full((len(sizes), k), np.nan), np.zeros((matrix.shape[0], k))
-    row = rows(matrix)
-    owner = np.repeat(np.arange(len(sizes)), sizes)[row]
-    by_size = np.argsort(sizes[owner].astype(np.uint32), kind="stable")
-    bounds = offsets(np.bincount(sizes[owner], minlength=sizes.max() + 1))
-    for n in np.unique(sizes).tolist():
-        group, entries = np.flatnonzero(sizes == n), by_size[bounds[n] : bounds[n + 1]]
-        first = starts[owner[entries]]
-        dense = np.zeros((len(group), n, n))
-        place = np.searchsorted(group, owner[entries]), row[entries] - first, matrix.indices[entries] - first
-        dense[place] = matrix.data[entries]
-        found, basis = _decompose(dense, min(n, int(skip[group].max()) + k), skip[group] + k)
-        columns = skip[group, None] + np.arange(k)
-        exists, columns = columns < n, np.minimum(columns, found.shape[1] - 1)
-        values[group] = np.where(exists, np.take_along_axis(found, columns, 1), np.nan)
-        chosen = np.take_along_axis(basis, columns[:, None], 2) * exists[:, None]
-        vectors[starts[group, None] + np.arange(n)] = fix_signs(chosen)
+    small_blocks(
+        starts,
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int64),
+        matrix.data,
+        skip,
+        values,
+        vectors,
+    )
+    for i in np.flatnonzero((sizes > MAX_NODES) & (skip < sizes)):
+        span, count = slice(starts[i], starts[i + 1]), min(k, sizes[i] - skip[i])
+        wanted = skip[i], skip[i] + count - 1
+        values[i, :count], vectors[span, :count] = linalg.eigh(
+            matrix[span, span].toarray(), subset_by_index=wanted
+        )
+    _fix_signs(starts, vectors)
     return values, vectors
 
 
-def _decompose(dense: np.ndarray, most: int, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    count, n, _ = dense.shape
-    if n <= BATCHED_NODES:
-        return np.linalg.eigh(dense)
-    values, vectors = np.zeros((count, most)), np.zeros((count, n, most))
-    for i, columns in enumerate(np.minimum(wanted, n).tolist()):
-        values[i, :columns], vectors[i, :, :columns] = linalg.eigh(dense[i], subset_by_index=(0, columns - 1))
-    return values, vectors
-
-
-def fix_signs(vectors: np.ndarray) -> np.ndarray:
-    """Make the first of each column's largest entries positive. Nodes are on the last axis but one."""
-    size = np.abs(vectors)
-    first = np.argmax(size >= size.max(-2, keepdims=True) * (1 - 1e-6), -2, keepdims=True)
-    return vectors * np.where(np.take_along_axis(vectors, first, -2) < 0, -1, 1)
+@kernel
+def _fix_signs(starts: np.ndarray, vectors: np.ndarray) -> None:
+    """In each block and column, make the first of the largest entries positive."""
+    for block in range(len(starts) - 1):
+        for column in range(vectors.shape[1]):
+            span, largest = range(starts[block], starts[block + 1]), 0.0
+            for i in span:
+                if abs(vectors[i, column]) > abs(largest) * (1 + 1e-6):
+                    largest = vectors[i, column]
+            if largest < 0:
+                for i in span:
+                    vectors[i, column] *= -1
 
 
 def lowest_nonzero(laplacian: sparse.csr_array, k: int) -> np.ndarray:
@@ -75,7 +73,8 @@ def lowest_nonzero(laplacian: sparse.csr_array, k: int) -> np.ndarray:
     result = np.zeros((laplacian.shape[0], k))
     for column, (_, nodes, vector) in enumerate(found):
         result[nodes, column] = vector
-    return fix_signs(result)
+    _fix_signs(np.array([0, len(result)]), result)
+    return result
 
 
 def _iterate(laplacian: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,17 @@ from torch.nn import functional as F
 
 from hype.jit import kernel
 from hype.kernels.route import flat, fused
-from hype.kernels.simd import LANES, TILE_ROWS, TILE_VECTORS, add_to, load, splat, store, tile, where_positive
+from hype.kernels.simd import (
+    LANES,
+    TILE_ROWS,
+    TILE_VECTORS,
+    add_to,
+    load,
+    panel,
+    splat,
+    store,
+    where_positive,
+)
 
 ROW_BLOCK = 16 * TILE_ROWS  # what is used together stays in the nearest cache
 NO_FLOOR = -np.inf
@@ -66,12 +76,10 @@ def product(
     (a_data, a_at, a_row), (b_data, b_at, b_row) = a, b
     (s_data, s_at, s_row), (c_data, c_at, c_row) = start, c
     for j in range(0, columns, span):
-        for i in range(0, rows, TILE_ROWS):
-            tile(
-                a_data, a_at + i * a_row, a_row, a_step, b_data, b_at + j, b_row,
-                s_data, s_at + i * s_row + j, s_row, c_data, c_at + i * c_row + j, c_row,
-                rows - i, min(span, columns - j), depth, floor,
-            )  # fmt: skip
+        panel(
+            a_data, a_at, a_row, a_step, b_data, b_at + j, b_row, s_data, s_at + j, s_row, c_data, c_at + j, c_row,
+            rows, min(span, columns - j), depth, floor,
+        )  # fmt: skip
 
 
 @kernel

@@ -11,10 +11,10 @@ from torch.nn import functional as F
 from hype.jit import inline, kernel
 from hype.kernels.linear import NO_FLOOR, aligned, product
 from hype.kernels.route import draw_seed, flat, fused
-from hype.kernels.simd import LANES, TILE_VECTORS, exp, kept, load, maximum, splat, store, where_positive
-from hype.kernels.structure import Pairs
+from hype.kernels.simd import LANES, exp, kept, load, maximum, splat, store, total, where_positive
+from hype.kernels.structure import Links, Pairs
 
-QUERIES = TILE_VECTORS * LANES  # handled together, one to a lane, so that a softmax never sums across lanes
+QUERIES = 32  # handled together, one to a lane, so that a softmax never sums across lanes
 
 
 def pair_attention(
@@ -43,6 +43,15 @@ def pair_attention(
     return out.masked_fill(alone[:, None], 0).transpose(1, 2).reshape(-1, d).index_select(0, pairs.slots)
 
 
+def edge_mask(links: Links, pairs: Pairs) -> Tensor:
+    """The logarithm of each pair's number of edges: -inf without one, and a repeated edge counts as often."""
+    counts = torch.zeros(pairs.size, device=links.senders.device)
+    counts.scatter_add_(
+        0, pairs.find(links.senders, links.receivers), counts.new_ones(()).expand(len(links.senders))
+    )
+    return torch.where(counts == 0, -torch.inf, counts.clamp_min(1).log())  # log(0) itself is slow
+
+
 class _Attention(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -53,15 +62,24 @@ class _Attention(torch.autograd.Function):
         out, moments = qkv.new_empty(pairs.nodes, d), qkv.new_empty(2 * heads * pairs.nodes)
         ctx.shared = flat(pairs.counts), d, heads, flat(mask), flat(rows, np.int64), rate, draw_seed(rate)
         _forward(flat(qkv), flat(table), *ctx.shared, flat(moments), flat(out))
-        ctx.save_for_backward(qkv, table, moments)
+        ctx.save_for_backward(qkv, table, moments, out)
         return out
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        qkv, table, moments = ctx.saved_tensors
+        qkv, table, moments, out = ctx.saved_tensors
         dqkv, dtable = qkv.new_zeros(qkv.shape), None if table is None else table.new_zeros(table.shape)
-        _backward(flat(qkv), flat(table), *ctx.shared, flat(moments), flat(grad), flat(dqkv), flat(dtable))
+        _backward(
+            flat(qkv),
+            flat(table),
+            *ctx.shared,
+            flat(moments),
+            flat(out),
+            flat(grad),
+            flat(dqkv),
+            flat(dtable),
+        )
         return dqkv, dtable, None, None, None, None, None
 
 
@@ -165,13 +183,13 @@ def _forward(
 @kernel
 def _backward(
     qkv: np.ndarray, table: np.ndarray, counts: np.ndarray, d: int, heads: int, mask: np.ndarray,
-    rows: np.ndarray, rate: float, seed: int, moments: np.ndarray, grad: np.ndarray, dqkv: np.ndarray,
+    rows: np.ndarray, rate: float, seed: int, moments: np.ndarray, out: np.ndarray, grad: np.ndarray, dqkv: np.ndarray,
     dtable: np.ndarray,
 ) -> None:  # fmt: skip
     width, nodes, zero = d // heads, len(grad) // d, np.int64(0)
     zeros, lanes, scale = aligned(QUERIES), aligned(width * QUERIES), width**-0.5
     weights, dlogits = aligned(counts.max() * QUERIES), aligned(counts.max() * QUERIES)
-    step, one = zero + QUERIES, zero + 1
+    means, step, one = aligned(QUERIES), zero + QUERIES, zero + 1
     nothing, in_lanes, by_key, dby_key = (
         (zeros, zero, zero),
         (lanes, zero, step),
@@ -207,30 +225,23 @@ def _backward(
                 product(
                     (qkv, column + 2 * d, 3 * d), one, in_lanes, nothing, dby_key, n, count, width, NO_FLOOR
                 )
+                for i in range(count):  # the weighted mean of the weights' gradients
+                    mean = splat(0)
+                    for c in range(g + i * d, g + i * d + width, LANES):
+                        mean += load(grad, c, g + i * d + width - c) * load(out, c, g + i * d + width - c)
+                    means[i] = total(mean)
                 for i in range(0, count, LANES):
                     top, inverse = (
                         load(moments, at + i, count - i),
                         load(moments, heads * nodes + at + i, count - i),
                     )
-                    mean, offset = splat(0), pair * heads + head * n * n + block + i
+                    mean, offset = load(means, i, count - i), pair * heads + head * n * n + block + i
                     for j in range(n):
-                        weight = exp(load(weights, j * QUERIES + i, count - i) - top) * inverse
-                        part = weight * load(dlogits, j * QUERIES + i, count - i)
-                        if rate:
-                            part *= kept(seed, offset + j * n, rate)
-                        mean += part
-                        store(weights, j * QUERIES + i, LANES, weight)
-                        store(dlogits, j * QUERIES + i, LANES, part)
-                    for j in range(n):
-                        weight = load(weights, j * QUERIES + i, LANES)
-                        store(
-                            dlogits,
-                            j * QUERIES + i,
-                            LANES,
-                            (load(dlogits, j * QUERIES + i, LANES) - weight * mean) * scale,
-                        )
-                        if rate:
-                            store(weights, j * QUERIES + i, LANES, weight * kept(seed, offset + j * n, rate))
+                        weight = exp(load(weights, j * QUERIES + i, LANES) - top) * inverse
+                        dropped = weight * kept(seed, offset + j * n, rate) if rate else weight
+                        change = dropped * load(dlogits, j * QUERIES + i, LANES) - weight * mean
+                        store(weights, j * QUERIES + i, LANES, dropped)
+                        store(dlogits, j * QUERIES + i, LANES, change * scale)
                 product(by_key, one, (grad, g, d), dv, dv, n, width, count, NO_FLOOR)
                 product(dby_key, one, (qkv, q, 3 * d), dk, dk, n, width, count, NO_FLOOR)
                 product((qkv, column + d, one), 3 * d, dby_key, nothing, in_lanes, width, count, n, NO_FLOOR)

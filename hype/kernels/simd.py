@@ -8,6 +8,7 @@ offset, without bounds checks; `count` says how many lanes are meant, and the re
 import math
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -19,6 +20,7 @@ from numba.extending import intrinsic, models, overload, register_model
 _WIDE = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 LANES = 16 if _WIDE else 8
 TILE_ROWS, TILE_VECTORS = 6, 4 if _WIDE else 2  # a tile's sums must fit in the registers
+AHEAD = 1024  # entries
 
 _I32, _I64, _F32 = ir.IntType(32), ir.IntType(64), ir.FloatType()
 _FLOATS, _INTEGERS = ir.VectorType(_F32, LANES), ir.VectorType(_I32, LANES)
@@ -74,6 +76,22 @@ def _store(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> None
     _call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
 
 
+def _prefetch(builder: Any, data: Any, offset: Any) -> None:
+    """Ask for a cache line. The address need not be valid."""
+    address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
+
+
+def _reading_ahead(access: Callable[..., Any]) -> Callable[..., Any]:
+    """Kernels sweep their arrays upwards, but masked accesses do not set off the processor's own prefetch."""
+
+    def emit(builder: Any, data: Any, offset: Any, *rest: Any) -> Any:
+        _prefetch(builder, data, builder.add(offset, _I64(AHEAD)))
+        return access(builder, data, offset, *rest)
+
+    return emit
+
+
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return _call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
 
@@ -112,8 +130,8 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
 
 _INDEX = types.int64
 
-load = _operation(vector, None, _INDEX, _INDEX)(_load)
-store = _operation(types.void, None, _INDEX, _INDEX, vector)(_store)
+load = _operation(vector, None, _INDEX, _INDEX)(_reading_ahead(_load))
+store = _operation(types.void, None, _INDEX, _INDEX, vector)(_reading_ahead(_store))
 splat = _operation(vector, vector)(lambda _, value: value)
 fma = _operation(vector, vector, vector, vector)(_fma)
 maximum = _operation(vector, vector, vector)(_maximum)
@@ -131,6 +149,7 @@ for _symbol, _name in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
 
 
 @_operation(types.void, None, _INDEX, _INDEX, vector)
+@_reading_ahead
 def add_to(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> None:
     _store(builder, data, offset, count, builder.fadd(_load(builder, data, offset, count), value))
 
@@ -182,36 +201,48 @@ _MATRIX = (None, _INDEX, _INDEX)  # an array, the offset of the first entry, and
 
 
 @_operation(types.void, *_MATRIX, _INDEX, *_MATRIX, *_MATRIX, *_MATRIX, _INDEX, _INDEX, _INDEX, vector)
-def tile(builder: Any, *values: Any) -> None:
-    """c = max(start + a·b, floor) for up to TILE_ROWS rows and TILE_VECTORS vectors, summed in registers.
+def panel(builder: Any, *values: Any) -> None:
+    """c = max(start + a·b, floor) for up to TILE_VECTORS vectors of columns, a tile of rows at a time.
 
     Arguments: a and its step between columns, b, start, c, then rows, columns, depth and floor.
     """
     (a, a_step), b, start, c = (values[:3], values[3]), values[4:7], values[7:10], values[10:13]
     rows, columns, depth, floor = values[13:]
-    # Rows past the end repeat the last one, and store the same values again.
-    last = builder.sub(rows, _I64(1))
-    row = [builder.select(builder.icmp_signed("<", _I64(r), last), _I64(r), last) for r in range(TILE_ROWS)]
 
-    def at(matrix: Any, index: Any, column: Any) -> tuple[Any, Any]:
-        return matrix[0], builder.add(builder.add(matrix[1], builder.mul(index, matrix[2])), column)
+    def at(matrix: Any, row: Any, column: Any) -> tuple[Any, Any]:
+        return matrix[0], builder.add(builder.add(matrix[1], builder.mul(row, matrix[2])), column)
 
+    def tile(indices: list[Any], spans: list[tuple[Any, Any]]) -> None:
+        sums = [
+            [cgutils.alloca_once_value(builder, _load(builder, *at(start, row, to), n)) for to, n in spans]
+            for row in indices
+        ]
+        for row, (to, _) in product(indices, spans if len(spans) > 2 else []):
+            _prefetch(builder, *at(c, builder.add(row, _I64(len(indices))), to))
+        with cgutils.for_range(builder, depth) as loop:
+            right = [_load(builder, *at(b, loop.index, to), n) for to, n in spans]
+            for row, slots in zip(indices, sums, strict=True):
+                data, offset = at(a, row, builder.mul(loop.index, a_step))
+                left = _spread(builder, builder.load(builder.gep(data, [offset])))
+                for slot, value in zip(slots, right, strict=True):
+                    builder.store(_fma(builder, left, value, builder.load(slot)), slot)
+        for row, slots in zip(indices, sums, strict=True):
+            for slot, (to, n) in zip(slots, spans, strict=True):
+                _store(builder, *at(c, row, to), n, _maximum(builder, builder.load(slot), floor))
+
+    needed, last = (
+        builder.sdiv(builder.add(columns, _I64(LANES - 1)), _I64(LANES)),
+        builder.sub(rows, _I64(1)),
+    )
     for vectors in range(1, TILE_VECTORS + 1):
-        needed = builder.sdiv(builder.add(columns, _I64(LANES - 1)), _I64(LANES))
         with builder.if_then(builder.icmp_signed("==", needed, _I64(vectors))):
             counts = [_I64(LANES)] * (vectors - 1) + [builder.sub(columns, _I64(LANES * (vectors - 1)))]
             spans = [(_I64(LANES * v), count) for v, count in enumerate(counts)]
-            sums = [
-                [cgutils.alloca_once_value(builder, _load(builder, *at(start, r, to), n)) for to, n in spans]
-                for r in row
-            ]
-            with cgutils.for_range(builder, depth) as loop:
-                right = [_load(builder, *at(b, loop.index, to), n) for to, n in spans]
-                for r, slots in zip(row, sums, strict=True):
-                    data, offset = at(a, r, builder.mul(loop.index, a_step))
-                    left = _spread(builder, builder.load(builder.gep(data, [offset])))
-                    for slot, value in zip(slots, right, strict=True):
-                        builder.store(_fma(builder, left, value, builder.load(slot)), slot)
-            for r, slots in zip(row, sums, strict=True):
-                for slot, (to, n) in zip(slots, spans, strict=True):
-                    _store(builder, *at(c, r, to), n, _maximum(builder, builder.load(slot), floor))
+            height = 8 if vectors == 1 else TILE_ROWS  # enough sums in flight to hide the latency
+            whole = builder.sub(rows, builder.srem(rows, _I64(height)))
+            with cgutils.for_range_slice(builder, _I64(0), whole, _I64(height)) as (first, _):
+                tile([builder.add(first, _I64(r)) for r in range(height)], spans)
+            with builder.if_then(builder.icmp_signed("<", whole, rows)):
+                # Rows past the end repeat the last one, and store the same values again.
+                rest = [builder.add(whole, _I64(r)) for r in range(height - 1)]
+                tile([builder.select(builder.icmp_signed("<", row, last), row, last) for row in rest], spans)

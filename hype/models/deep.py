@@ -36,7 +36,7 @@ class DeepGNN(nn.Module):
             if self.kind == "gcnii":
                 identity = torch.eye(x.shape[1], device=x.device, dtype=x.dtype)
                 weight = identity.lerp(layer.get_parameter("weight").to(x.dtype), math.log1p(LAMBDA / depth))
-                x = linear(x.lerp(first, ALPHA), weight)
+                x = linear(x.lerp(first.to(x.dtype), ALPHA), weight)
             else:
                 x = layer(x)
             if depth <= len(self.norms):

@@ -7,9 +7,8 @@ from torch import Tensor, nn
 
 from hype.kernels.dropout import dropout
 from hype.kernels.edge_attention import edge_attention
-from hype.kernels.pair_attention import pair_attention
+from hype.kernels.pair_attention import edge_mask, pair_attention
 from hype.kernels.rows import gather
-from hype.kernels.structure import tally
 from hype.models.batch import Batch, Layout
 from hype.models.inputs import EdgeInput, EdgeStates, NodeInput
 from hype.models.layers import FeedForward, Linear, Norm
@@ -53,8 +52,7 @@ class GraphTransformer(nn.Module):
     def forward(self, batch: Batch, fuse: Fuse, biases: list[Bias]) -> Tensor:
         x, links, pairs = fuse(self.nodes(batch)), batch.links, batch.pairs
         edges = self.edges(batch) if self.edges else None
-        # The logarithm of the number of edges: -inf without one, and a repeated edge counts as often.
-        mask = tally(pairs.find(links.senders, links.receivers), pairs.size).log() if self.masked else None
+        mask = edge_mask(links, pairs) if self.masked else None
         layer: Layer
         for layer, bias in zip(self.layers, biases, strict=True):  # type: ignore[assignment]
             if self.masked or self.all_pairs:

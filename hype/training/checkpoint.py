@@ -33,10 +33,13 @@ def save(path: Path, groups: Groups, note: dict[str, Any]) -> None:
 
 def load(path: Path) -> tuple[Groups, dict[str, Any]]:
     try:
+        with zipfile.ZipFile(path) as zipped:
+            if member := zipped.testzip():
+                raise ValueError(f"{member} fails its checksum")
         with np.load(path) as archive:
             arrays = dict(archive)
         note = json.loads(arrays.pop("note").tobytes())
-    except (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
         raise DamagedError(f"{path} is missing or damaged: {error}") from None
     check_version(path, note.pop("format"), CHECKPOINT_FORMAT)
     groups: Groups = {}

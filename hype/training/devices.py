@@ -1,8 +1,10 @@
 """Set a process up so that training is fast and repeats exactly."""
 
 import ctypes
+import mmap
 import os
 import platform
+from functools import cache
 
 import torch
 
@@ -12,6 +14,7 @@ from hype.errors import HypeError
 def prepare(name: str) -> torch.device:
     torch.set_num_threads(1)  # the number of threads changes the bits
     torch.set_flush_denormal(True)
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # the profiler, which counts memory, would announce itself
     keep_freed_memory()
     if name == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -23,12 +26,21 @@ def prepare(name: str) -> torch.device:
     return torch.device(name)
 
 
+@cache
 def keep_freed_memory() -> None:
     """By default glibc hands large blocks back to the system, and every step then faults them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
-        ctypes.CDLL(None).mallopt(mmap_max, 0)
+    if platform.libc_ver()[0] != "glibc":
+        return
+    libc, trim_threshold, mmap_max, room = ctypes.CDLL(None), -1, -4, 2**30
+    libc.mallopt(trim_threshold, 2**31 - 1)
+    libc.mallopt(mmap_max, 0)
+    # Ask for huge pages where the next tensors will lie. What is never touched costs nothing.
+    libc.malloc.restype = ctypes.c_void_p
+    if block := libc.malloc(ctypes.c_size_t(room)):
+        libc.madvise(
+            ctypes.c_void_p(block - block % mmap.PAGESIZE), ctypes.c_size_t(room), mmap.MADV_HUGEPAGE
+        )
+        libc.free(ctypes.c_void_p(block))
 
 
 def synchronise(device: torch.device) -> None:

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 
 from hype.encodings.store import Encoded, encode_in_memory
+from hype.errors import HypeError
 from hype.graphs.graphset import GraphSet
 from hype.models.batch import Layout
 from hype.models.model import Model
-from hype.records.record import WEIGHTS, read_record
+from hype.records.record import RECORD, WEIGHTS, read_record
 from hype.spec.requests import requests
 from hype.training import checkpoint, losses
 from hype.training.devices import prepare
@@ -19,9 +20,15 @@ from hype.training.learner import batches, make_feed
 
 class Predictor:
     def __init__(self, folder: Path) -> None:
+        inside = [path.parent for path in folder.glob(f"*/{RECORD}")]
+        if len(inside) > 1:
+            raise HypeError(
+                f"{folder} holds several versions of a run. Name one of: {', '.join(map(str, inside))}"
+            )
+        folder = inside[0] if inside else folder
         self.record = read_record(folder)
         groups, self.note = checkpoint.load(folder / WEIGHTS)
-        layout = Layout(**self.note["layout"])
+        self.layout = layout = Layout(**self.note["layout"])
         self.info = layout.info.model_copy(update={"single_graph": False})
         self.model = Model(self.record.spec, self.record.arm, layout).eval()
         self.model.load_state_dict(groups["model"])
@@ -41,8 +48,10 @@ class Predictor:
             output = output.softmax(1) if kind == "classes" else losses.prediction(self.info, output)
             yield (output.sigmoid() if kind == "binary" else output).cpu().numpy()
 
-    def table(self, graphs: GraphSet, ids: list[str], device: str = "cpu") -> list[list[object]]:
-        """A header, then a row for each id."""
+    def table(
+        self, graphs: GraphSet, ids: list[str], device: str = "cpu"
+    ) -> tuple[list[str], list[list[object]]]:
+        """A header, and a row for each id."""
         info, rows = self.info, np.concatenate(list(self.outputs(graphs, device)))
         names = list(info.output_names) or [str(i) for i in range(info.outputs)]
         if info.task.kind == "tokens":
@@ -59,4 +68,4 @@ class Predictor:
         else:
             form = "p({})" if info.task.kind == "binary" else "{}" if info.output_names else "target {}"
             header, cells = [form.format(name) for name in names], [list(row) for row in rows]
-        return [["id", *header], *([name, *row] for name, row in zip(ids, cells, strict=True))]
+        return ["id", *header], [[name, *row] for name, row in zip(ids, cells, strict=True)]

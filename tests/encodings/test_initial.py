@@ -11,7 +11,8 @@ from torch_geometric.data import Data
 
 import hype
 from hype.encodings import eigen, laplacian
-from tests.graphs.samples import AWKWARD, random_graphs
+from hype.spec.requests import Request
+from tests.graphs.samples import AWKWARD, random_graphs, structures
 
 
 def normalised_laplacian(graph):
@@ -20,8 +21,8 @@ def normalised_laplacian(graph):
     return nx.normalized_laplacian_matrix(simple, list(graph), weight=None).toarray()
 
 
-def assert_lowest_eigenvectors(graph, k):
-    matrix, found = normalised_laplacian(graph), hype.laplacian_pe(graph, k)
+def assert_lowest_eigenvectors(graph, k, found=None):
+    matrix, found = normalised_laplacian(graph), hype.laplacian_pe(graph, k) if found is None else found
     values = np.linalg.eigvalsh(matrix)
     values = values[values > 1e-9][:k]
     vectors, padding = found[:, : len(values)], found[:, len(values) :]
@@ -110,3 +111,17 @@ def test_every_kind_of_graph_object_gives_the_same_rows(dgl):
 def test_bad_input(graph, k, message):
     with pytest.raises(hype.HypeError, match=message):
         hype.laplacian_pe(graph, k)
+
+
+def test_every_small_graph_and_the_most_symmetric_ones():
+    graphs = [
+        *nx.graph_atlas_g()[1:],
+        nx.complete_graph(64),
+        nx.star_graph(63),
+        nx.hypercube_graph(6),
+        nx.path_graph(64),
+    ]
+    together = structures(map(nx.convert_node_labels_to_integers, graphs))
+    found = laplacian.compute(together, Request(kind="lap", k=7))["values"]
+    for graph, vectors in zip(graphs, np.split(found, together.node_offsets[1:-1]), strict=True):
+        assert_lowest_eigenvectors(graph, 7, vectors)

@@ -3,15 +3,14 @@ import pytest
 import torch
 
 from hype.kernels.edge_attention import edge_attention
-from hype.kernels.pair_attention import pair_attention
+from hype.kernels.pair_attention import edge_mask, pair_attention
 from hype.kernels.route import plain_routes
-from hype.kernels.structure import tally
 from tests.kernels.compare import assert_routes_agree, assert_same, randn, structure
 
 SHAPES = [(1, 1), (4, 16), (8, 10), (3, 7), (2, 38), (19, 2)]
 LINKS, PAIRS = structure()
 EDGES = len(LINKS.senders)
-MASK = tally(PAIRS.find(LINKS.senders, LINKS.receivers), PAIRS.size).log()
+MASK = edge_mask(LINKS, PAIRS)
 
 
 @pytest.mark.parametrize(("heads", "width"), SHAPES)

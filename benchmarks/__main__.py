@@ -1,0 +1,62 @@
+import json
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from threadpoolctl import threadpool_limits
+
+from benchmarks import scaling, steps, structure
+from hype.cli.options import read_settings, with_settings
+from hype.files import write_text
+from hype.pipeline.provenance import hardware
+from hype.training.devices import prepare
+
+OTHERS = {"encodings": structure.encodings, "ghd": structure.ghd}
+PARTS = [*steps.CASES, *OTHERS, "shares", "scaling"]
+LOCAL_COPIES = Path("../shared/data/sources.yaml")  # used if it is there; otherwise the data is downloaded
+
+
+@click.command()
+@click.option(
+    "--json", "output", type=click.Path(dir_okay=False, path_type=Path), help="Write the ratios here."
+)
+@click.option("--only", type=click.Choice(PARTS), multiple=True, help="Repeat for more.")
+@click.option("--device", "name", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True)
+@with_settings
+def main(
+    output: Path | None, only: tuple[str, ...], name: str, files: tuple[Path, ...], pairs: tuple[str, ...]
+) -> None:
+    """Time hype and its peers in turn, on one thread each, in float32."""
+    warnings.simplefilter("ignore")
+    settings, device = read_settings([LOCAL_COPIES, *files], ["scale=paper", *pairs]), prepare(name)
+    threadpool_limits(1)
+    parts, results = only or PARTS, []
+    print(
+        f"{hardware()}; {name}\n{'case':22}{'baseline':21}{'ours, ms':>9}{'time ÷ ours':>13}{'memory ÷ ours':>15}"
+    )
+    for case in [part for part in parts if part in steps.CASES or part in OTHERS]:
+        for row in OTHERS[case](settings) if case in OTHERS else steps.compare(case, settings, device):
+            print(
+                f"{row.case:22}{row.baseline:21}{row.seconds * 1e3:9.1f}{row.ratio:13.1f}{row.memory_ratio:15.1f}",
+                flush=True,
+            )
+            results.append({key: value for key, value in asdict(row).items() if key != "seconds"})
+    if output:
+        write_text(output, json.dumps(results, indent=1) + "\n")
+    for case in steps.CASES if "shares" in parts else ():
+        added = (
+            f"; HyPE adds {steps.hype_overhead(case, settings, device):.1%}"
+            if steps.CASES[case][1] == "gt"
+            else ""
+        )
+        print(
+            f"{case}: {steps.product_share(case, settings):.0%} in matrix products on the CPU{added}",
+            flush=True,
+        )
+    for what, time, memory in scaling.growth(settings, device) if "scaling" in parts else ():
+        print(f"{what}: {time:.1f} times the time, {memory:.1f} times the memory")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Small learners on data held in memory."""
+
+import torch
+
+from hype.encodings.store import Encoded, encode_in_memory
+from hype.spec.arms import ARMS
+from hype.spec.requests import requests
+from hype.spec.run import RunSpec
+from hype.training.learner import Learner, make_feed
+from tests.graphs.samples import dataset
+
+SMALL = {
+    "dataset": "sample",
+    "layers": 2,
+    "width": 12,
+    "heads": 2,
+    "pe_dim": 4,
+    "batch_size": 5,
+    "bias_width": 6,
+}
+MODELS = {
+    "gt-N": {"layer_type": "N", "encoding": "1"},
+    "gt-N-spd": {"layer_type": "N", "bias": "spd", "readout": "sum"},
+    "gt-G": {"layer_type": "G", "encoding": "6", "readout": "max", "bias": "hdse", "learn_curvature": True},
+    "gt-U": {
+        "layer_type": "U",
+        "encoding": "flat-rw-hgcn",
+        "norm": "layer",
+        "head": "normalised",
+        "head_layers": 2,
+    },
+    "gt-all": {"attention": "all", "encoding": "lap", "bias": "hdse", "levels": 3, "coarsening": "newman"},
+    "gt-full": {"backbone": "gt-full", "structure": "lap", "structure_dim": 3, "bias": "spd"},
+    "sat-subtree": {"backbone": "sat", "structure": "rw", "towers": 3, "bias": "hdse", "coarsening": "metis"},
+    "sat-subgraph": {"backbone": "sat", "extractor": "subgraph", "hops": 2, "encoding": "rw"},
+    "gps-gine": {
+        "backbone": "gps",
+        "structure": "rwse",
+        "structure_width": 4,
+        "bias": "hdse",
+        "encoding": "3",
+    },
+    "gps-lappe": {"backbone": "gps", "structure": "lappe", "structure_width": 4, "structure_dim": 5},
+    "gps-eslap": {
+        "backbone": "gps",
+        "local": "gatedgcn",
+        "structure": "eslap",
+        "structure_dim": 4,
+        "bias": "spd",
+    },
+    "grit": {"backbone": "grit", "structure_dim": 4, "bias": "hdse", "encoding": "8"},
+    "gcn": {"backbone": "gcn", "encoding": "3", "fuse": "each"},
+    "jknet": {"backbone": "jknet", "encoding": "lap"},
+    "gcnii": {"backbone": "gcnii", "encoding": "7"},
+}
+
+
+def learner(data=None, device="cpu", **values):
+    spec, (graphs, info) = RunSpec.parse(SMALL | values), data or dataset()
+    arm, encodings = ARMS[spec.encoding], {}
+    for role, request in requests(spec, arm).items():
+        scaling = ([0.1] * request.k, [3.0] * request.k) if request.kind == "rw" else ()
+        encodings[role] = Encoded(encode_in_memory(graphs, request), *scaling)
+    return Learner(spec, arm, make_feed(spec, arm, graphs, info, encodings, torch.device(device)))
+
+
+def output_and_gradients(learner, ids, change=lambda batch: batch):
+    output = learner.model(change(learner.feed.batch(ids)))
+    gradients = torch.autograd.grad(
+        output.square().sum(), learner.optimiser.parameters, materialize_grads=True
+    )
+    return [output.detach(), torch.cat([gradient.flatten() for gradient in gradients])]
