@@ -32,7 +32,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     before = config.CACHE_DIR
     config.CACHE_DIR = str(Path(before or user_cache_path("hype")) / f"kernels-{_VERSION}")
     try:
-        dispatcher = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+        dispatcher: Any = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
     finally:
         config.CACHE_DIR = before
     dispatcher.compile = _one_at_a_time()(dispatcher.compile)

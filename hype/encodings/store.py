@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from hype.graphs.arrays import ArrayWriter, read_arrays
 from hype.graphs.graphset import GraphSet
 from hype.graphs.store import read_graphs
 from hype.parallel import ordered_map
-from hype.spec.base import load
 from hype.spec.requests import Request, check_pair_limit
 
 CHUNK_PAIRS = 4_000_000  # pairs of nodes in a chunk, which bounds its memory
@@ -68,9 +68,10 @@ def _compute_stored(graphs_folder: Path, request: Request, span: tuple[int, int]
 
 
 def _compute(graphs: GraphSet, request: Request) -> dict[str, np.ndarray]:
-    compute = load(f"{request.module}:compute")
+    for module in request.modules:  # first, since the limit reaches only libraries that are loaded
+        import_module(module)
     with threadpool_limits(1):  # the number of BLAS threads changes the bits
-        return compute(graphs, request)
+        return import_module(request.module).compute(graphs, request)
 
 
 def _compact(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

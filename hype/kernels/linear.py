@@ -133,7 +133,7 @@ def _backward(
             for i in range(0, rows * outs, LANES):
                 left = rows * outs - i
                 store(masked, i, left, where_positive(load(y, first + i, left), load(grad, first + i, left)))
-            g, first = masked, zero
+            g, first = masked, 0
         for o in range(0, len(db), LANES):
             column = splat(0)
             for i in range(rows):

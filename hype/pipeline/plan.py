@@ -39,7 +39,8 @@ _WITHOUT_SEED = attrgetter(*(name for name in RunSpec.model_fields if name != "s
 
 
 class Plan:
-    def __init__(self, settings: Settings, studies: dict[str, Planned]) -> None:
+    def __init__(self, settings: Settings, studies: dict[str, Planned], cluster: bool = False) -> None:
+        self.cluster = cluster
         self.settings, self.studies, self.results = settings, studies, settings.results
         self.jobs: dict[Path, Job] = {}
         self.receipts: dict[str, list[Path]] = defaultdict(list)  # by study
@@ -52,7 +53,7 @@ class Plan:
     @cached_property
     def device(self) -> Literal["cpu", "cuda"]:
         if self.settings.device == "auto":
-            return "cuda" if gpus.visible() else "cpu"
+            return "cuda" if (gpus.on_cluster() if self.cluster else gpus.visible()) else "cpu"
         return self.settings.device
 
     def _add(self, job: SomeJob) -> SomeJob:
@@ -133,7 +134,7 @@ class Plan:
             parts[kind, names[0] if pooled else run.dataset.name, run.spec.seed, tuple(names)].append(run)
         for (kind, label, seed, studies), runs in parts.items():
             workers = self.settings.runs_per_gpu if (self.device, kind) == ("cuda", "runs") else 1
-            size = max(min(self.studies[name].group_size for name in studies), workers)
+            size = max(min(self.studies[name].group_size for name in studies), self.settings.runs_per_gpu)
             for start in range(0, len(runs), size):
                 target = self._train(
                     kind, f"{slug(label)}-s{seed}", runs[start : start + size], studies, workers

@@ -25,7 +25,9 @@ class Workflow:
         self.snakemake = snakemake
         try:
             settings = Settings.parse(config)
-            self.plan = Plan(settings, plan_studies(settings))
+            self.plan = Plan(
+                settings, plan_studies(settings), cluster=snakemake.is_main_process and not self.local
+            )
             self.targets = self.plan.add_outputs()
             self.results, self.data = settings.results, settings.data
             self.lock = FileLock(self.results / ".workflow.lock", thread_local=False)

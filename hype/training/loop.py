@@ -126,10 +126,8 @@ class Loop:
             raise Stopped
 
     def _restore(self, groups: dict[str, dict[str, torch.Tensor]], note: dict[str, Any]) -> None:
-        self.progress, self.best = (
-            Progress(**note | {"plateau": Plateau(**note["plateau"])}),
-            groups.get("best", {}),
-        )
+        self.progress = Progress(plateau=Plateau(**note.pop("plateau")), **note)
+        self.best = groups.get("best", {})
         self.learner.model.load_state_dict(groups["model"])
         for name, x in self.learner.optimiser.state.items():
             x.copy_(groups["adam"][name])

@@ -42,7 +42,7 @@ def constant_score(info: Info, train: np.ndarray, test: np.ndarray) -> float:
     elif info.task.kind == "binary":
         best = np.zeros(train.shape[1])
     else:
-        best = np.bincount(train[train >= 0]).argmax(keepdims=True)
+        best = np.bincount(train[train >= 0]).argmax(0, keepdims=True)
     return score(info, np.tile(best, (len(test), 1)), test)
 
 

@@ -41,7 +41,7 @@ def count(
 def fit(learner: Learner, folder: Path, supervision: Supervision) -> dict[str, Any]:
     progress = Loop(learner, checkpoint.Checkpoints(folder), supervision).run()
     model, feed, history = learner.model, learner.feed, progress.history
-    rows = [history[0].keys(), *(row.values() for row in history)]
+    rows: list[Any] = [history[0].keys(), *(row.values() for row in history)]
     write_text(folder / HISTORY, "".join(",".join(map(str, row)) + "\n" for row in rows))
     scaling = {
         role: {"mean": encoded.mean, "scale": encoded.scale} for role, encoded in feed.encodings.items()

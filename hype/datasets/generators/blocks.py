@@ -60,7 +60,8 @@ def cluster(job: Job) -> Reading:
 
 def pattern(job: Job) -> Reading:
     source = np.random.default_rng(2)
-    shapes = [_upper(source, _blocks(source, 1), 0.5, 0.5) for _ in range(100)]
+    count = min(max(job.options.get("graphs", 14_000) // 140, 1), 100)  # 140 graphs a pattern, as published
+    shapes = [_upper(source, _blocks(source, 1), 0.5, 0.5) for _ in range(count)]
     patterns = [(shape, source.integers(3, size=len(shape))) for shape in shapes]
 
     def graph(part: int, index: int) -> GraphSet:

@@ -29,9 +29,10 @@ studies:
 rules:
   - {layers: 2, width: 32, heads: 2, bias_width: 16, structure_width: 8, pe_dim: 8, dropout: 0,
      attention_dropout: 0, schedule: cosine, warmup: 1, lr: 5.0e-3, batch_size: 32, accumulate: 1, epochs: 6}
+  - {backbone: [gt, gt-full, sat, gps, grit], head: plain, head_layers: 2}
   - {origin: own, epochs: 20}
-  - {dataset: [pattern, pattern-gen, cluster, cluster-gen], batch_size: 8}
-  - {dataset: digits, readout: mean}
+  - {dataset: [pattern, pattern-gen, cluster, cluster-gen], batch_size: 4}
+  - {dataset: digits, standardise: true}
   - {backbone: [gt-full, sat, gps, grit], dataset: nci, epochs: 4, structure_dim: 8, hops: 2, extractor: subtree}
   - {family: [network, synthetic], lr: 0.01, epochs: 40}
   - {backbone: [gcn, jknet, gcnii], dropout: 0.2}

@@ -1,0 +1,33 @@
+# The jobs' environment under `--sdm conda`. Python 3.11 is the last for which DGL has a wheel.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - dgl==1.1.3
+      - filelock==4.7.0
+      - igraph==1.0.0
+      - Jinja2==3.1.6
+      - matplotlib==3.11.2
+      - networkx==3.6.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - ogb==1.3.6
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - pydantic==2.14.4
+      - pymetis==2025.2.2
+      - python-louvain==0.16
+      - PyYAML==6.0.5
+      - rdkit==2026.9.3
+      - scikit-learn==1.9.1
+      - scikit-posthocs==0.20.0
+      - scipy==1.17.1
+      - threadpoolctl==3.8.0
+      - torch==2.13.0
+      - tqdm==4.70.2
