@@ -2,11 +2,11 @@
 
 import multiprocessing
 import signal
-import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -36,28 +36,35 @@ def train(job: TrainJob, results: Path, threads: int = 1) -> list[Path]:
     ]
     if any(run_code(job.kind, run.spec, run.arm) != run.code for run, _ in waiting):
         raise HypeError("The code changed after the workflow started. Start it again.")
+    causes: dict[Path, str | None] = {}
     if waiting:
         with gpus.claim() if job.device == "cuda" else nullcontext(), _stop_on_signals() as stop:
             if job.workers > 1 or job.kind == "timings":
                 _in_processes(job, waiting, stop)
             else:
+                for module in _modules(job):
+                    import_module(module)
                 for run, folder in waiting:
                     if not stop.is_set():
-                        _attempt(job, run, folder, stop)
+                        causes[folder] = _attempt(job, run, folder, stop)
     found = [find_finished(folder, job.reuse_old_runs) for folder in folders]
     if not all(found):
         raise HypeError(
-            "\n".join(_why(folder) for folder, done in zip(folders, found, strict=True) if not done)
+            "\n".join(
+                _why(folder, causes.get(folder))
+                for folder, done in zip(folders, found, strict=True)
+                if not done
+            )
         )
     finished = [folder for folder in found if folder]
     write_text(job.target, "".join(f"{folder.relative_to(results)}\n" for folder in finished))
     return finished
 
 
-def _why(folder: Path) -> str:
-    if (folder / FAILURE).exists():
+def _why(folder: Path, cause: str | None) -> str:
+    if cause or (folder / FAILURE).exists():
         return (
-            f"Run {folder.parent.name} failed: {(folder / FAILURE).read_text().strip()} Log: {folder / LOG}"
+            f"Run {folder.parent.name} failed: {cause or (folder / FAILURE).read_text()} Log: {folder / LOG}"
         )
     return f"Run {folder.parent.name} was stopped, and goes on from its checkpoint next time."
 
@@ -80,7 +87,8 @@ def _stop_on_signals() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _attempt(job: TrainJob, run: PlannedRun, folder: Path, stop: threading.Event) -> None:
+def _attempt(job: TrainJob, run: PlannedRun, folder: Path, stop: threading.Event) -> str | None:
+    """Returns the cause of a failure."""
     from hype.pipeline.progress import follow
     from hype.training.checkpoint import Checkpoints
     from hype.training.loop import Stopped
@@ -88,44 +96,40 @@ def _attempt(job: TrainJob, run: PlannedRun, folder: Path, stop: threading.Event
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK), suppress(Stopped):
         if (folder / RECORD).exists():  # another process finished it while this one waited
-            return
+            return None
         for leftover in folder / FAILURE, *folder.glob(".*.part"):
             leftover.unlink(missing_ok=True)
+        spec, arm, data = run.spec, run.arm, dataset_index(run.data)["digest"]
         try:
-            with follow(run.spec, folder / LOG, job.checkpoint_seconds, stop) as supervision:
-                result = load(ACTIONS[job.kind])(run.spec, run.arm, run.data, folder, job.device, supervision)
-            data, code = dataset_index(run.data)["digest"], code_of(run_roots(job.kind, run.spec, run.arm))
-            Record(
-                run=run.spec.id,
-                spec=run.spec,
-                arm=run.arm,
-                data=data,
-                code=code,
-                provenance=provenance(),
-                **result,
-            ).write(folder)
+            with follow(spec, folder / LOG, job.checkpoint_seconds, stop) as supervision:
+                result = load(ACTIONS[job.kind])(spec, arm, run.data, folder, job.device, supervision)
+            result |= {"code": code_of(run_roots(job.kind, spec, arm)), "provenance": provenance()}
+            Record(run=spec.id, spec=spec, arm=arm, data=data, **result).write(folder)
             Checkpoints(folder).remove()
         except Exception as error:
-            cause = str(error).removeprefix(f"{run.spec.id}: ")
-            _fail(
-                folder,
-                cause if isinstance(error, HypeError) else f"{type(error).__name__}: {cause}.",
-                traceback.format_exc(),
-            )
+            cause = str(error) if isinstance(error, HypeError) else f"{type(error).__name__}: {error}."
+            return _fail(folder, cause.removeprefix(f"{spec.id}: "), traceback.format_exc())
+    return None
 
 
-def _fail(folder: Path, cause: str, detail: str) -> None:
-    print(f"{folder.parent.name}: {cause}", file=sys.stderr)  # first, since the disk may be full
-    with suppress(OSError):
+def _fail(folder: Path, cause: str, detail: str) -> str:
+    with suppress(OSError):  # the disk may be full
         write_text(folder / FAILURE, cause)
         with (folder / LOG).open("a") as log:
             log.write(detail)
+    return cause
+
+
+def _modules(job: TrainJob) -> list[str]:
+    """What training imports. It is all loaded at the start, so that a later edit cannot reach a run."""
+    roots = {root for run in job.runs for root in run_roots(job.kind, run.spec, run.arm)}
+    return sorted(root for root in roots if root.startswith(("hype.training", "hype.models")))
 
 
 def _in_processes(job: TrainJob, waiting: list[tuple[PlannedRun, Path]], stop: threading.Event) -> None:
     """A fresh process for each run, `job.workers` at a time."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([ACTIONS[job.kind].partition(":")[0], __name__])
+    context.set_forkserver_preload([*_modules(job), __name__])
     live: dict[BaseProcess, Path] = {}
     while live or (waiting and not stop.is_set()):
         while waiting and len(live) < job.workers and not stop.is_set():

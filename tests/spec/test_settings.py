@@ -1,0 +1,166 @@
+"""Settings and presets. Field report: every key must have an effect, and an unknown one must fail."""
+
+from dataclasses import replace
+
+import pytest
+
+from hype.errors import HypeError
+from hype.pipeline.code import code_of, run_roots
+from hype.pipeline.jobs import TrainJob
+from hype.pipeline.plan import Plan
+from hype.spec.arms import ARMS
+from hype.spec.base import digest
+from hype.spec.run import RunSpec
+from hype.spec.settings import Settings
+from hype.studies.catalogue import STUDIES, plan_studies
+from hype.training.checkpoint import Checkpoints
+from hype.training.loop import Loop, Supervision
+from tests.graphs.samples import dataset
+from tests.training.learners import learner
+
+
+def specs(study, **config):
+    return [run.spec for run in plan_studies(Settings.parse(config))[study].runs]
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"scale": "papr"}, "Did you mean 'paper'"),
+        ({"dataset": "nci"}, "Did you mean 'datasets'"),
+        ({"datasets": ["molhvi"]}, "Did you mean 'molhiv'"),
+        ({"encodings": ["flat-lap"]}, "Did you mean 'flat-lap-hnn'"),
+        ({"studies": "deepgnn"}, "Did you mean 'deep_gnn'"),
+        ({"device": "gpu"}, "Valid: auto, cpu, cuda"),
+        ({"seeds": 0}, "seeds: Input should be greater"),
+        ({"seeds": [1, 2]}, "seeds: Input should be a valid integer"),
+        ({"category": {"nci": "lap"}}, "Unknown category"),
+        ({"overrides": {"dropuot": 0.1}}, "Did you mean 'dropout'"),
+        ({"overrides": {"dataset": "nic", "lr": 0.1}}, "Did you mean 'nci'"),
+        ({"overrides": {"readout": "maximum"}}, "Did you mean 'max'"),
+        ({"overrides": {"heads": 5}}, "no multiple of heads 5"),
+        ({"overrides": {"encoding": "none", "curvature": 2}}, "has no effect"),
+        ({"overrides": {"study": "deep_gnn", "layers": 3}}, "their study sets it"),
+        ({"overrides": {"dataset": "nci"}}, "sets nothing"),
+        ({"datasets": "nci", "studies": "deep_gnn"}, "ask for no run"),
+        ({"plugins": "absent.py"}, "Cannot read the plugins file"),
+    ],
+)
+def test_mistakes(config, message):
+    with pytest.raises(HypeError, match=message):
+        plan_studies(Settings.parse(config))
+
+
+@pytest.mark.parametrize("scale", ["quick", "cpu"])
+def test_every_study_runs_at_the_smaller_scales(scale):
+    assert set(plan_studies(Settings(scale=scale))) == {*STUDIES, "models"}
+
+
+def test_the_quick_scale_has_every_encoding_on_two_seeds():
+    assert {(spec.encoding, spec.seed) for spec in specs("ogb")} == {
+        (name, seed) for name in ARMS for seed in (0, 1)
+    }
+
+
+def test_lists_replace_and_sweeps_multiply_only_where_they_matter():
+    found = specs(
+        "ogb",
+        datasets="nci",
+        encodings="none,3",
+        seeds="1",
+        pe_layers=[1, 4],
+        overrides={"curvature": [2, "learnable"]},
+    )
+    assert [(spec.encoding, spec.pe_layers, spec.curvature, spec.learn_curvature) for spec in found] == [
+        ("none", 2, 1, False), ("3", 1, 2, False), ("3", 1, 1, True), ("3", 4, 2, False), ("3", 4, 1, True),
+    ]  # fmt: skip
+
+
+def test_a_dataset_joins_the_studies_that_fit_it():
+    studies = plan_studies(Settings(datasets=["photo", "peptides-func"], seeds=1))
+    joined = {name: {run.dataset.name for run in study.runs} for name, study in studies.items()}
+    assert joined["deep_gnn"] == {"photo"}
+    assert joined["hdse_peptides"] == joined["readout"] == {"peptides-func"}
+    assert "hierarchy" not in joined
+
+
+def test_hdse_arms_differ_in_nothing_else():
+    found = specs("hdse_benchmarks", scale="paper", studies="hdse_benchmarks", seeds=1)
+    ignored = {"bias", "coarsening", "parts", "bias_width"}
+    assert len(found) == 3 * len({spec.model_dump_json(exclude=ignored) for spec in found}) == 3 * 18
+
+
+def test_a_run_that_several_studies_need_is_in_one_job():
+    settings = Settings(device="cpu")
+    plan = Plan(settings, plan_studies(settings))
+    jobs = [job for job in plan.jobs.values() if isinstance(job, TrainJob) and job.kind == "runs"]
+    ids = [run.spec.id for job in jobs for run in job.runs]
+    assert (
+        len(ids)
+        == len(set(ids))
+        < sum(len(study.runs) for study in plan.studies.values() if study.kind == "runs")
+    )
+
+
+def test_a_run_depends_on_the_code_that_it_uses():
+    def files(**values):
+        spec = RunSpec(dataset="x", **values)
+        return " ".join(code_of(run_roots("runs", spec, ARMS[spec.encoding])))
+
+    assert "attention" not in files(backbone="gcn")
+    assert "edge_attention" in files()
+    assert "mobius" not in files(encoding="lap") and "mobius" in files(encoding="1")
+    assert "metis" in files(bias="hdse", coarsening="metis") and "metis" not in files(bias="hdse")
+    assert not any(word in files(encoding="1", bias="hdse") for word in ("report", "studies", "pipeline"))
+
+
+def test_ids_and_defaults_never_change():
+    """Stored ids leave out defaults. After adding a field, put its name in `exclude` here."""
+    assert RunSpec(dataset="zinc", encoding="1", lr=0.01).id == "zinc-gt4-hype1-s0-d1341d3661"
+    assert digest(RunSpec(dataset="x").model_dump(exclude=set())) == "d4d3b0d4fb"
+
+
+BASES = {
+    "gt": {
+        "encoding": "1",
+        "bias": "hdse",
+        "coarsening": "metis",
+        "attention": "all",
+        "patience": 0,
+        "lr": 0.05,
+    },
+    "edges": {"encoding": "lap", "head": "plain", "schedule": "cosine", "weight_decay": 0.1},
+    "gps": {"backbone": "gps", "structure": "rwse", "structure_width": 4},
+    "sat": {"backbone": "sat"},
+    "gcn": {"backbone": "gcn", "encoding": "1"},
+}
+CHANGES = {
+    "gt": {
+        "layers": 1, "width": 8, "heads": 3, "dropout": 0.5, "norm": "layer", "attention": "edges", "readout": "max",
+        "head": "plain", "standardise": True, "pe_dim": 3, "pe_layers": 1, "pe_dropout": 0.5, "curvature": 5,
+        "learn_curvature": True, "fusion_gain": 2, "coarsening": "newman", "parts": 2, "levels": 2, "max_distance": 1,
+        "max_coarse_distance": 1, "bias_width": 3, "lr": 0.01, "schedule": "constant", "patience": 9, "min_lr": 0.04,
+        "clip": 0.01, "epochs": 1, "batch_size": 3, "accumulate": 2, "precision": "bfloat16", "seed": 1,
+    },
+    "edges": {"layer_type": "U", "head_layers": 2, "warmup": 2, "optimizer": "adamw", "weight_decay": 0, "node_columns": 1},
+    "gps": {"attention_dropout": 0.5, "structure": "lappe", "structure_dim": 3, "structure_width": 2, "local": "gatedgcn"},
+    "sat": {"extractor": "subgraph", "hops": 1, "towers": 2},
+    "gcn": {"fuse": "each"},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("base", BASES)
+def test_every_setting_has_an_effect(base, tmp_path):
+    graphs, info = dataset()
+    data = replace(graphs, node_values=graphs.node_codes.astype("float32") ** 2), info
+
+    def curve(**change):
+        progress = Loop(
+            learner(data, **{"epochs": 6} | BASES[base] | change), Checkpoints(tmp_path), Supervision()
+        ).run()
+        return [row["train_loss"] for row in progress.history]
+
+    usual = curve()
+    assert [name for name, value in CHANGES[base].items() if curve(**{name: value}) == usual] == []
+    elsewhere = {"dataset", "backbone", "encoding", "bias", "static_shapes", "monitor"}
+    assert set(RunSpec.model_fields) == elsewhere.union(*CHANGES.values())
