@@ -43,7 +43,7 @@ def test_from_the_publisher_to_a_table(name, tmp_path, monkeypatch):
     rows = list(csv.DictReader(table.read_text().splitlines()))
     means = [float(row["mean"]) for row in rows if row.get("mean")]
     assert all(any(math.isclose(score, mean, abs_tol=1e-6) for mean in means) for score in scores)
-    assert any(row["source"] == "printed" for row in rows)
+    assert any(row["source"].startswith("printed") for row in rows)
 
 
 def test_moltox21_trains_with_its_missing_labels(real_data, tmp_path):

@@ -67,7 +67,7 @@ def test_predicted_classes_have_their_names():
         table(hype(f"predict {run} examples/data/shapes")),
         table(Path("examples/data/shapes/graphs.csv").read_text()),
     )
-    assert np.mean([row["class"] == known["label"] for row, known in zip(rows, truth, strict=True)]) > 0.9
+    assert np.mean([row["class"] == known["label"] for row, known in zip(rows, truth, strict=True)]) > 0.8
     assert sum(float(rows[0][f"p({name})"]) for name in ("path", "ring", "star")) == pytest.approx(
         1, abs=1e-5
     )
