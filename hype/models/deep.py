@@ -30,6 +30,8 @@ class DeepGNN(nn.Module):
 
     def forward(self, batch: Batch, fuse: Fuse, biases: list[Bias]) -> Tensor:
         x = first = self.nodes(batch)
+        if self.kind == "gcnii":  # as large as the normalised states that it joins, or its share would vanish
+            x = first = nn.functional.layer_norm(x, x.shape[1:])
         states = []
         for depth, layer in enumerate(self.layers, 1):
             x = propagate(x, batch.links)

@@ -89,6 +89,7 @@ def test_deep_backbones(backbone):
     ours = learner(dataset(level="node"), backbone=backbone, layers=3)
     batch, net = ours.feed.batch(np.arange(6)), ours.model.backbone
     index, states = torch.stack([batch.links.senders, batch.links.receivers]), [net.nodes(batch)]
+    states = [torch.nn.functional.layer_norm(states[0], [D])] if backbone == "gcnii" else states
     for depth, layer in enumerate(net.layers, 1):
         if backbone == "gcnii":
             theirs = pyg.GCN2Conv(D, alpha=0.2, theta=0.3, layer=depth)

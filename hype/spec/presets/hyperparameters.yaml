@@ -34,6 +34,10 @@
 - {backbone: [gcn, jknet, gcnii], head: plain, dropout: 0.5, lr: 0.01, weight_decay: 5.0e-4, schedule: constant,
    epochs: 500}
 - {backbone: [gcn, jknet, gcnii], initial: lap, pe_dim: 128}
+# Tuned once on Photo's validation split, HyPE and its flat twins alike (docs/method.md).
+- {backbone: [gcn, jknet, gcnii], fusion_gain: 0.5}
+- {backbone: [gcn, jknet, gcnii], encoding: [flat-lap-hgcn, flat-lap-hnn, flat-rw-hgcn, flat-rw-hnn],
+   fusion_gain: 0.25}
 - {backbone: [gcn, jknet, gcnii], dataset: [cs, physics], dropout: 0.2}
 
 # HDSE: the settings released with it, and those of GRIT's own authors.

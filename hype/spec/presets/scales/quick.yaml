@@ -21,7 +21,7 @@ studies:
   curvature: {datasets: [nci]}
   runtime: {datasets: [nci, pattern-gen]}
   scalability: {axes: {nodes: [200, 400, 800]}}
-  hierarchy: {axes: {depths: [4], branchings: [3, 4], rhos: [0, 0.25, 1], few_labels: [false]}}
+  hierarchy: {axes: {depths: [4], branchings: [3, 4], rhos: [0, 0.25, 1], few_labels: [false]}, seeds: 3}
   hdse_benchmarks: {datasets: [nci]}
   hdse_peptides: {datasets: [nci]}
   coarsening: {datasets: [nci]}
