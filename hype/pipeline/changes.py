@@ -1,10 +1,12 @@
 """What a change of code, data or settings does to the runs that have finished."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from hype.errors import HypeError
+from hype.files import write_text
 from hype.pipeline.code import code_of, run_roots
 from hype.pipeline.jobs import PlannedRun, TrainJob, dataset_index
 from hype.pipeline.plan import Plan
@@ -21,6 +23,8 @@ def withdraw_receipts(plan: Plan) -> None:
             if len(folders) != len(job.runs) or not all(
                 (plan.results / name / RECORD).exists() for name in folders
             ):
+                for study in job.studies:  # Snakemake would not miss the receipt while a table is there
+                    write_text(plan.withdrawals(study), uuid.uuid4().hex)
                 job.target.unlink()
 
 

@@ -11,28 +11,25 @@ from pathlib import Path
 from typing import Literal
 
 from hype.pipeline import gpus
-from hype.pipeline.code import code_of, run_code, with_assets
+from hype.pipeline.code import code_of, run_code
 from hype.pipeline.jobs import (
     ConvertJob,
     DownloadJob,
     EncodeJob,
     Job,
-    ManifestJob,
-    OutputJob,
     PlannedRun,
     SomeJob,
     TrainJob,
 )
-from hype.records.manifest import Kind, manifest_path
+from hype.records.manifest import Kind
 from hype.spec.base import digest, slug
 from hype.spec.dataset import Dataset
 from hype.spec.requests import Request, requests
 from hype.spec.run import RunSpec
 from hype.spec.scales import scale
 from hype.spec.settings import Settings
-from hype.studies.catalogue import MODELS, Planned
-from hype.studies.grid import Run, category_of
-from hype.studies.outputs import OUTPUTS, Output
+from hype.studies.catalogue import Planned
+from hype.studies.grid import Run
 
 DATA_THREADS = 8
 _WITHOUT_SEED = attrgetter(*(name for name in RunSpec.model_fields if name != "seed"))
@@ -56,7 +53,7 @@ class Plan:
             return "cuda" if (gpus.on_cluster() if self.cluster else gpus.visible()) else "cpu"
         return self.settings.device
 
-    def _add(self, job: SomeJob) -> SomeJob:
+    def add(self, job: SomeJob) -> SomeJob:
         self.jobs[job.target] = job
         return job
 
@@ -75,13 +72,13 @@ class Plan:
                 mode="json", include={"task", "reader", "options", "counts", "downloads"}
             )
             downloads = [
-                self._add(
+                self.add(
                     DownloadJob(target=data / "downloads" / dataset.name / download.file, download=download)
                 )
                 for download in dataset.downloads
             ]
             large = dataset.origin in ("benchmark", "own")
-            self.converted[dataset.name] = self._add(
+            self.converted[dataset.name] = self.add(
                 ConvertJob(
                     target=data / dataset.key / "graphs" / f"{digest([definition, code, stats])}.done",
                     inputs=[job.target for job in downloads], dataset=dataset, data_dir=data,
@@ -100,10 +97,10 @@ class Plan:
                 target=target, inputs=[source.target], request=request, code=code, threads=threads,
                 mem_mb=source.mem_mb, minutes=source.minutes,
             )  # fmt: skip
-            self._encoded[dataset.name, request] = self._add(job).target
+            self._encoded[dataset.name, request] = self.add(job).target
         return self._encoded[dataset.name, request]
 
-    def _planned(self, kind: Kind, run: Run) -> tuple[PlannedRun, list[Path]]:
+    def planned(self, kind: Kind, run: Run) -> tuple[PlannedRun, list[Path]]:
         """The run with its code digest, and the files that it needs."""
         spec, arm = run.spec, run.arm
         if (kind, spec.id) not in self._runs:
@@ -143,7 +140,7 @@ class Plan:
                     self.receipts[name].append(target)
 
     def _train(self, kind: Kind, label: str, runs: list[Run], studies: tuple[str, ...], workers: int) -> Path:
-        planned, settings = [self._planned(kind, run) for run in runs], self.settings
+        planned, settings = [self.planned(kind, run) for run in runs], self.settings
         inputs = list(dict.fromkeys(path for _, paths in planned for path in paths))
         name = digest(
             [
@@ -160,87 +157,8 @@ class Plan:
             minutes=30 if kind == "sizes" else min(10 + scale(settings.scale).minutes * len(runs), 1440),
             checkpoint_seconds=settings.checkpoint_seconds, reuse_old_runs=settings.reuse_old_runs,
         )  # fmt: skip
-        return self._add(job).target
+        return self.add(job).target
 
-    def add_outputs(self) -> dict[str, list[Path]]:
-        """Add the jobs from records to outputs. Returns the files of the targets tables, figures and report."""
-        for name in self.studies:
-            self._manifest(name)
-        targets: dict[str, list[Path]] = {"tables": [], "figures": []}
-        outputs = {output: names for output in OUTPUTS if (names := self._read_by(output))}
-        for output, names in outputs.items():
-            paths = output.paths(self.results)
-            self._output(paths[0], names, [output], [], ("hype.report.build", output.module))
-            targets[output.kind] += paths
-        # runs.csv lists whatever has finished, but waits only for the runs that the tables need.
-        tabled = [name for output, names in outputs.items() if output.kind == "tables" for name in names]
-        runs = [name for name in self.studies if name in tabled and self.studies[name].kind == "runs"]
-        targets["tables"].append(self._output(self.results / "runs.csv", runs, [], [], ("hype.report.runs",)))
-        made, roots = [*targets["tables"], *targets["figures"]], ("hype.report.build", "hype.report.page")
-        return targets | {
-            "report": [
-                self._output(self.results / "report.html", list(self.studies), list(outputs), made, roots)
-            ]
-        }
-
-    def _read_by(self, output: Output) -> list[str]:
-        real = [
-            name
-            for name, study in self.studies.items()
-            if any(run.dataset.origin == "benchmark" for run in study.runs)
-        ]
-        return [
-            name
-            for name in self.studies
-            if name in output.studies or (name in output.on_benchmarks and name in real)
-        ]
-
-    def _manifest(self, name: str) -> None:
-        study, settings = self.studies[name], self.settings
-        used = {run.dataset.name for run in study.runs}
-        sources = [
-            job for job in self.converted.values()
-            if job.dataset.name in used or (name == MODELS and job.dataset.family != "synthetic")
-        ]  # fmt: skip
-        header = {
-            "study": name,
-            "kind": study.kind,
-            "scale": settings.scale,
-            "reuse_old_runs": settings.reuse_old_runs,
-        }
-        header["overrides"] = [str(rule) for rule in study.overrides]
-        datasets = [
-            (job.dataset, job.target.parents[1], category_of(job.dataset, settings)) for job in sources
-        ]
-        runs = [self._planned(study.kind, run)[0] for run in study.runs]
-        described = [(dataset.model_dump(mode="json"), category) for dataset, _, category in datasets]
-        version = digest(
-            [
-                header,
-                described,
-                [(run.spec.id, run.code) for run in runs],
-                [job.target.name for job in sources],
-            ]
-        )
-        target, inputs = manifest_path(self.results, name), [job.target for job in sources]
-        self._add(
-            ManifestJob(
-                target=target, inputs=inputs, header=header, datasets=datasets, runs=runs, version=version
-            )
-        )
-
-    def _output(
-        self,
-        target: Path,
-        studies: list[str],
-        outputs: list[Output],
-        made: list[Path],
-        roots: tuple[str, ...],
-    ) -> Path:
-        receipts = dict.fromkeys(receipt for name in studies for receipt in self.receipts[name])
-        inputs = [*(manifest_path(self.results, name) for name in studies), *receipts, *made]
-        names = [(str(output.kind), output.name) for output in outputs]
-        version = digest([studies, names, with_assets(roots)])
-        return self._add(
-            OutputJob(target=target, inputs=inputs, studies=studies, outputs=names, version=version)
-        ).target
+    def withdrawals(self, study: str) -> Path:
+        """A file that changes whenever a finished run of the study is found deleted."""
+        return self.results / "jobs" / f"{study}.withdrawn"

@@ -13,6 +13,7 @@ from hype.pipeline.changes import describe_changes, withdraw_receipts
 from hype.pipeline.code import PACKAGE
 from hype.pipeline.jobs import FAILURES, Job, write_plan
 from hype.pipeline.plan import Plan
+from hype.pipeline.targets import add_outputs
 from hype.records.manifest import manifest_path, read_manifest
 from hype.spec.base import load
 from hype.spec.settings import Settings
@@ -28,17 +29,20 @@ class Workflow:
             self.plan = Plan(
                 settings, plan_studies(settings), cluster=snakemake.is_main_process and not self.local
             )
-            self.targets = self.plan.add_outputs()
             self.results, self.data = settings.results, settings.data
             self.lock = FileLock(self.results / ".workflow.lock", thread_local=False)
             if snakemake.is_main_process:
                 withdraw_receipts(self.plan)
                 _say(describe_changes(self.plan))
+            self.targets = add_outputs(self.plan)
         except HypeError as error:
             sys.exit(f"Error in the settings: {error}")
 
     def files(self, *targets: str) -> list[str]:
-        return [str(path) for target in targets for path in self.targets[target]]
+        """With their receipts, so that unfinished runs are noticed even if `.snakemake` has been deleted."""
+        paths = [path for target in targets for path in self.targets[target]]
+        needed = (need for path in paths if path in self.plan.jobs for need in self.plan.jobs[path].inputs)
+        return list(map(str, dict.fromkeys([*paths, *needed])))
 
     def job(self, target: str) -> Job:
         if Path(target) not in self.plan.jobs:

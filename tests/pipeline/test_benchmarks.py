@@ -10,6 +10,7 @@ from hype.pipeline import stages
 from hype.pipeline.direct import plan_run, run_all
 from hype.pipeline.jobs import ManifestJob
 from hype.pipeline.plan import Plan
+from hype.pipeline.targets import add_outputs
 from hype.records.record import read_record
 from hype.spec.settings import Settings
 from hype.studies.catalogue import plan_studies
@@ -30,7 +31,7 @@ def test_from_the_publisher_to_a_table(name, tmp_path, monkeypatch):
     with served(name, tmp_path) as dataset:
         monkeypatch.setitem(BENCHMARKS, name, dataset)
         plan = Plan(settings, plan_studies(settings))
-        plan.add_outputs()
+        add_outputs(plan)
         folders = run_all(plan)
     for job in plan.jobs.values():
         if isinstance(job, ManifestJob):

@@ -84,7 +84,7 @@ def test_one_datasets_hyperparameter_then_two_values_swapped(project):
     trained, log = project.trains()
     assert trained == ["other-gt4-hype1-s0", "other-gt4-none-s0"]
     assert "2: settings changed (layers 1 → 4, heads 4 → 1)" in log
-    assert "layers = 4, heads = 1 for dataset other" in (project.folder / TABLE).read_text()
+    assert "heads = 1, layers = 4 for dataset other" in (project.folder / TABLE).read_text()
     assert encodings(project) == before != {}
 
 

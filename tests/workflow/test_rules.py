@@ -89,7 +89,7 @@ from hype.cli.main import main
 from hype.pipeline import workflow as w
 settings = w.Settings(scale="paper", device="cpu")
 plan = w.Plan(settings, w.plan_studies(settings))
-plan.add_outputs()
+w.add_outputs(plan)
 assert "estimate" in CliRunner().invoke(main, ["--help"]).output
 assert not {"torch", "numpy", "pandas"} & set(sys.modules)
 print(len(plan.studies["deep_gnn"].runs), sum(job.dataset.origin == "benchmark" for job in plan.converted.values()))

@@ -128,11 +128,16 @@ def costs_under(name: str, ratio: float) -> Effect:
     def measure(runs: list[Run]) -> list[Comparison]:
         ours, rival = _best(runs, HYPE), _best(runs, LINEAR)
         found = estimate(np.log(ours.values(name)), np.log(rival.values(name)), math.log(ratio))
-        if name == "parameters":  # a count, with no chance in it
-            found = Estimate(found.value, found.null, found.value, found.value, p=0.0)
-        return [Comparison(found, f"{_name(ours)} against lap", ours.runs + rival.runs)]
+        return [Comparison(without_chance(found, name), f"{_name(ours)} against lap", ours.runs + rival.runs)]
 
     return Effect(measure, "ratio", below=True)
+
+
+def without_chance(found: Estimate, name: str) -> Estimate:
+    """A count needs no test: of parameters, or of bytes where every seed gives the same."""
+    if name == "parameters" or (name == "peak_bytes" and found.low == found.high):
+        return Estimate(found.value, found.null, found.value, found.value, p=0.0)
+    return found
 
 
 def need(runs: list[Run], where: Where) -> list[Run]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hype.report.claims.effects import Comparison, Effect, NotRun, Where, need
+from hype.report.claims.effects import Comparison, Effect, NotRun, Where, need, without_chance
 from hype.report.labels import counted
 from hype.report.results import Run
 from hype.report.statistics import estimate
@@ -14,7 +14,8 @@ from hype.report.synthetic import HIERARCHY, Series, aligned, growth, slopes
 def grows_under(name: str, exponent: float) -> Effect:
     def measure(runs: list[Run]) -> list[Comparison]:
         series, what = _sizes(runs)
-        return [Comparison(estimate(growth(series, name), null=exponent), what, series.runs)]
+        found = estimate(growth(series, name), null=exponent)
+        return [Comparison(without_chance(found, name), what, series.runs)]
 
     return Effect(measure, "number", below=True)
 
