@@ -33,12 +33,14 @@ def main(
     threadpool_limits(1)
     parts, results = only or PARTS, []
     print(
-        f"{hardware()}; {name}\n{'case':22}{'baseline':21}{'ours, ms':>9}{'time ÷ ours':>13}{'memory ÷ ours':>15}"
+        f"{hardware()}; {name}\n"
+        f"{'case':22}{'baseline':21}{'ours, ms':>9}{'time ÷ ours':>13}{'memory ÷ ours':>15}"
     )
     for case in [part for part in parts if part in steps.CASES or part in OTHERS]:
         for row in OTHERS[case](settings) if case in OTHERS else steps.compare(case, settings, device):
             print(
-                f"{row.case:22}{row.baseline:21}{row.seconds * 1e3:9.1f}{row.ratio:13.1f}{row.memory_ratio:15.1f}",
+                f"{row.case:22}{row.baseline:21}"
+                f"{row.seconds * 1e3:9.1f}{row.ratio:13.1f}{row.memory_ratio:15.1f}",
                 flush=True,
             )
             results.append({key: value for key, value in asdict(row).items() if key != "seconds"})

@@ -28,9 +28,14 @@ def superpixels(job: Job) -> tuple[Info, Iterable[GraphSet]]:
         nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(1)[:, 1:9]
         edges.append(np.stack([np.arange(len(points)).repeat(8), nearest.ravel()], 1))
     graphs = GraphSet(
-        sizes, 8 * sizes, np.concatenate(edges), node_values=values, edge_values=random.random((8 * sizes.sum(), 1)),
-        labels=random.integers(0, 10, (count, 1)), split=np.array([0] * 8 + [1, 2]).repeat(count // 10),
-    )  # fmt: skip
+        sizes,
+        8 * sizes,
+        np.concatenate(edges),
+        node_values=values,
+        edge_values=random.random((8 * sizes.sum(), 1)),
+        labels=random.integers(0, 10, (count, 1)),
+        split=np.array([0] * 8 + [1, 2]).repeat(count // 10),
+    )
     return Info(task=job.task, outputs=10), [graphs]
 
 

@@ -29,9 +29,7 @@ def estimate(files: tuple[Path, ...], pairs: tuple[str, ...]) -> None:
         )
     show(rows)
     unit = "GPU" if plan.device == "cuda" else "core"
-    click.echo(
-        f"\nTime is for one {unit}, from scratch, with every run going to its last epoch; plateaus end runs sooner."
-    )
+    click.echo(f"\nTime is for one {unit}, from scratch, if every run goes on to its last epoch.")
     if absent := [name for name, job in plan.converted.items() if not job.target.exists()]:
         click.echo(f"Left out, since they are not downloaded yet: {', '.join(absent)}.")
         click.echo(

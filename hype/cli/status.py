@@ -20,8 +20,6 @@ def status(results: Path | None, files: tuple[Path, ...], pairs: tuple[str, ...]
         left = left if not tally.unknown else f"over {left}" if tally.seconds else "unknown"
         rows.append([name, *(tally.counts[state] for state in STATES), left])
     show(rows)
-    click.echo(
-        f"\nTime left is at {workers} run{'s' * (workers > 1)} at a time, judged by similar runs that have started."
-    )
+    click.echo(f"\nTime left is at {workers} run{'s' * (workers > 1)} at a time, judged by similar runs.")
     for failure in failures:
         click.echo(f"Failed: {failure}")

@@ -82,7 +82,7 @@ def _own(name: str, source: Source, form: str, path: Path) -> Dataset:
         family="network" if level == "node" and _is_one_graph(form, path) else "benchmarks",
         task=task,
         molecules=form in ("smiles", "peptides") or (form == "ogb" and _has_molecule_widths(path)),
-        provenance=f"own data ({path.name})",
+        provenance=path.name,
         reader=reader(form),
         options=source.model_dump(mode="json", exclude_defaults=True, exclude={"path", "format"}),
         paths=tuple(map(str, layout.table_files(path).values() if form == "tables" else [path])),

@@ -39,7 +39,7 @@ def coarsen(graph: Any, method: str, seed: int = 0, parts: int | None = None) ->
 def hierarchy_distances(
     graph: Any, method: str, levels: int = 1, seed: int = 0, parts: int | None = None
 ) -> np.ndarray:
-    """(n, n, levels + 1): hops between two nodes, then between their clusters at each level; -1 for no path."""
+    """(n, n, levels + 1): hops between two nodes, then between their clusters by level; -1 is no path."""
     graphs = from_object(graph)
     n = int(graphs.node_counts[0])
     check_pair_limit(n)

@@ -9,7 +9,7 @@ from hype.spec.requests import Request
 
 
 def compute(graphs: GraphSet, request: Request) -> dict[str, np.ndarray]:
-    """`members` holds (centre, node) and `links` (sending member, receiving member, edge), numbered by graph."""
+    """`members` holds (centre, node) and `links` (sender, receiver, edge), numbered within each graph."""
     nodes, edges = int(graphs.node_offsets[-1]), graphs.global_edges()
     reach = step = (adjacency(graphs) + sparse.eye_array(nodes)).astype(bool).tocsr()
     for _ in range(request.k - 1):

@@ -81,7 +81,7 @@ def _compact(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 class _Moments:
-    """Column means and deviations in float64, taken about the first row so that a constant gives exactly 0."""
+    """Column means and deviations, taken about the first row so that a constant gives exactly 0."""
 
     def __init__(self) -> None:
         self.count = 0

@@ -77,7 +77,8 @@ def product(
     (s_data, s_at, s_row), (c_data, c_at, c_row) = start, c
     for j in range(0, columns, span):
         panel(
-            a_data, a_at, a_row, a_step, b_data, b_at + j, b_row, s_data, s_at + j, s_row, c_data, c_at + j, c_row,
+            a_data, a_at, a_row, a_step, b_data, b_at + j, b_row,
+            s_data, s_at + j, s_row, c_data, c_at + j, c_row,
             rows, min(span, columns - j), depth, floor,
         )  # fmt: skip
 

@@ -104,7 +104,7 @@ def _logits(
     qkv: np.ndarray, keys: int, d: int, heads: int, head: int, n: int, count: int, queries: np.ndarray,
     mask: np.ndarray, table: np.ndarray, rows: np.ndarray, pair: int, zeros: np.ndarray, out: np.ndarray,
 ) -> None:  # fmt: skip
-    """out[key, query] for `count` queries, the first of which makes pair number `pair` with the first key."""
+    """out[key, query] for `count` queries. The first key and the first query make pair number `pair`."""
     zero = np.int64(0)
     start = (mask, pair, n) if len(mask) else (zeros, zero, zero)
     a, b, c = (qkv, keys, 3 * d), (queries, zero, zero + QUERIES), (out, zero, zero + QUERIES)
@@ -183,8 +183,8 @@ def _forward(
 @kernel
 def _backward(
     qkv: np.ndarray, table: np.ndarray, counts: np.ndarray, d: int, heads: int, mask: np.ndarray,
-    rows: np.ndarray, rate: float, seed: int, moments: np.ndarray, out: np.ndarray, grad: np.ndarray, dqkv: np.ndarray,
-    dtable: np.ndarray,
+    rows: np.ndarray, rate: float, seed: int, moments: np.ndarray, out: np.ndarray, grad: np.ndarray,
+    dqkv: np.ndarray, dtable: np.ndarray,
 ) -> None:  # fmt: skip
     width, nodes, zero = d // heads, len(grad) // d, np.int64(0)
     zeros, lanes, scale = aligned(QUERIES), aligned(width * QUERIES), width**-0.5

@@ -74,9 +74,18 @@ def _states(
 
 @kernel
 def _states_backward(
-    q: np.ndarray, k: np.ndarray, both: np.ndarray, out: np.ndarray, receivers: np.ndarray, senders: np.ndarray,
-    d: int, grad: np.ndarray, dq: np.ndarray, dk: np.ndarray, dboth: np.ndarray,
-) -> None:  # fmt: skip
+    q: np.ndarray,
+    k: np.ndarray,
+    both: np.ndarray,
+    out: np.ndarray,
+    receivers: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    grad: np.ndarray,
+    dq: np.ndarray,
+    dk: np.ndarray,
+    dboth: np.ndarray,
+) -> None:
     for p in range(len(senders)):
         for c in range(0, d, LANES):
             i, j = receivers[p] * d + c, senders[p] * d + c
@@ -111,9 +120,15 @@ class _Sums(torch.autograd.Function):
 
 @kernel
 def _sums(
-    weights: np.ndarray, v: np.ndarray, states: np.ndarray, counts: np.ndarray, d: int, heads: int,
-    values: np.ndarray, pooled: np.ndarray,
-) -> None:  # fmt: skip
+    weights: np.ndarray,
+    v: np.ndarray,
+    states: np.ndarray,
+    counts: np.ndarray,
+    d: int,
+    heads: int,
+    values: np.ndarray,
+    pooled: np.ndarray,
+) -> None:
     width, first, pair = d // heads, 0, 0
     for n in counts:
         for i in range(n):
@@ -132,9 +147,18 @@ def _sums(
 
 @kernel
 def _sums_backward(
-    weights: np.ndarray, v: np.ndarray, states: np.ndarray, counts: np.ndarray, d: int, heads: int,
-    dvalues: np.ndarray, dpooled: np.ndarray, dweights: np.ndarray, dv: np.ndarray, dstates: np.ndarray,
-) -> None:  # fmt: skip
+    weights: np.ndarray,
+    v: np.ndarray,
+    states: np.ndarray,
+    counts: np.ndarray,
+    d: int,
+    heads: int,
+    dvalues: np.ndarray,
+    dpooled: np.ndarray,
+    dweights: np.ndarray,
+    dv: np.ndarray,
+    dstates: np.ndarray,
+) -> None:
     width, first, pair = d // heads, 0, 0
     dweights[:] = 0
     for n in counts:

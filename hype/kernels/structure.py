@@ -47,7 +47,7 @@ class Links:
 
 @dataclass(frozen=True)
 class Pairs:
-    """Ordered pairs, graph by graph. Within a graph of n nodes, pair `j·n + i` has sender j and receiver i."""
+    """Ordered pairs, graph by graph. In a graph of n nodes, pair `j·n + i` has sender j and receiver i."""
 
     counts: Tensor  # nodes in each graph
     nodes: int

@@ -20,7 +20,7 @@ class TowerLinear(nn.Module):
         self.bias = nn.Parameter(torch.empty(towers * width).uniform_(-bound, bound))
 
     def matrices(self) -> Tensor:
-        """(out, input, in), block-diagonal for each input: one wide product is faster than many narrow ones."""
+        """(out, input, in), block-diagonal for each input: one wide product beats many narrow ones."""
         towers, d = len(self.weight), len(self.bias)
         eye = torch.eye(towers, device=self.weight.device)[:, None, None, :, None]
         return (self.weight[:, :, :, None] * eye).view(d, -1, d)

@@ -25,7 +25,6 @@ class Job(BaseModel):
     threads: int = 1
     mem_mb: int = 2000
     minutes: int = 30
-    gpus: int = 0
     version: str = ""  # changes whenever the job should run again although its paths are the same
 
 

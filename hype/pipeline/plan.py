@@ -12,15 +12,7 @@ from typing import Literal
 
 from hype.pipeline import gpus
 from hype.pipeline.code import code_of, run_code
-from hype.pipeline.jobs import (
-    ConvertJob,
-    DownloadJob,
-    EncodeJob,
-    Job,
-    PlannedRun,
-    SomeJob,
-    TrainJob,
-)
+from hype.pipeline.jobs import ConvertJob, DownloadJob, EncodeJob, Job, PlannedRun, SomeJob, TrainJob
 from hype.records.manifest import Kind
 from hype.spec.base import digest, slug
 from hype.spec.dataset import Dataset
@@ -37,8 +29,7 @@ _WITHOUT_SEED = attrgetter(*(name for name in RunSpec.model_fields if name != "s
 
 class Plan:
     def __init__(self, settings: Settings, studies: dict[str, Planned], cluster: bool = False) -> None:
-        self.cluster = cluster
-        self.settings, self.studies, self.results = settings, studies, settings.results
+        self.settings, self.studies, self.results, self.cluster = settings, studies, settings.results, cluster
         self.jobs: dict[Path, Job] = {}
         self.receipts: dict[str, list[Path]] = defaultdict(list)  # by study
         self.converted: dict[str, ConvertJob] = {}  # by dataset
@@ -59,32 +50,20 @@ class Plan:
 
     def convert(self, dataset: Dataset) -> ConvertJob:
         if dataset.name not in self.converted:
-            data = self.settings.data
-            files = [
-                file
-                for path in map(Path, dataset.paths)
-                for file in sorted([path, *path.rglob("*")])
-                if file.is_file()
-            ]
-            stats = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-            code = code_of(("hype.datasets.convert", dataset.reader.partition(":")[0]))
-            definition = dataset.model_dump(
-                mode="json", include={"task", "reader", "options", "counts", "downloads"}
+            data, large = self.settings.data, dataset.origin in ("benchmark", "own")
+            downloads = {data / "downloads" / dataset.name / one.file: one for one in dataset.downloads}
+            for target, download in downloads.items():
+                self.add(DownloadJob(target=target, download=download))
+            job = ConvertJob(
+                target=data / dataset.key / "graphs" / f"{_source_version(dataset)}.done",
+                inputs=list(downloads),
+                dataset=dataset,
+                data_dir=data,
+                threads=DATA_THREADS if large else 1,
+                mem_mb=dataset.memory_mb,
+                minutes=240 if large else 30,
             )
-            downloads = [
-                self.add(
-                    DownloadJob(target=data / "downloads" / dataset.name / download.file, download=download)
-                )
-                for download in dataset.downloads
-            ]
-            large = dataset.origin in ("benchmark", "own")
-            self.converted[dataset.name] = self.add(
-                ConvertJob(
-                    target=data / dataset.key / "graphs" / f"{digest([definition, code, stats])}.done",
-                    inputs=[job.target for job in downloads], dataset=dataset, data_dir=data,
-                    threads=DATA_THREADS if large else 1, mem_mb=dataset.memory_mb, minutes=240 if large else 30,
-                )
-            )  # fmt: skip
+            self.converted[dataset.name] = self.add(job)
         return self.converted[dataset.name]
 
     def encode(self, dataset: Dataset, request: Request) -> Path:
@@ -106,17 +85,13 @@ class Plan:
         if (kind, spec.id) not in self._runs:
             key = (kind, *_WITHOUT_SEED(spec))
             if key not in self._shared:
-                source, needs = (
-                    self.convert(run.dataset).target,
-                    () if kind == "sizes" else requests(spec, arm).values(),
-                )
+                source = self.convert(run.dataset).target
+                needs = () if kind == "sizes" else requests(spec, arm).values()
                 inputs = [source, *(self.encode(run.dataset, request) for request in needs)]
                 self._shared[key] = run_code(kind, spec, arm), source.parents[1], inputs
             code, data, inputs = self._shared[key]
-            self._runs[kind, spec.id] = (
-                PlannedRun.model_construct(spec=spec, arm=arm, data=data, code=code),
-                inputs,
-            )
+            planned = PlannedRun.model_construct(spec=spec, arm=arm, data=data, code=code)
+            self._runs[kind, spec.id] = planned, inputs
         return self._runs[kind, spec.id]
 
     def _add_training(self) -> None:
@@ -142,23 +117,32 @@ class Plan:
     def _train(self, kind: Kind, label: str, runs: list[Run], studies: tuple[str, ...], workers: int) -> Path:
         planned, settings = [self.planned(kind, run) for run in runs], self.settings
         inputs = list(dict.fromkeys(path for _, paths in planned for path in paths))
-        name = digest(
-            [
-                [(run.spec.id, run.code) for run, _ in planned],
-                [path.name for path in inputs],
-                settings.reuse_old_runs,
-            ]
-        )
-        device = "cpu" if kind == "sizes" else self.device
+        contents = [(run.spec.id, run.code) for run, _ in planned]
+        name = digest([contents, [path.name for path in inputs], settings.reuse_old_runs])
         job = TrainJob(
-            target=self.results / "jobs" / kind / f"{label}-{name}.done", inputs=inputs, kind=kind,
-            runs=[run for run, _ in planned], studies=list(studies), device=device, workers=workers, threads=workers,
-            gpus=int(device == "cuda"), mem_mb=workers * (2000 + max(run.dataset.memory_mb for run in runs)),
+            target=self.results / "jobs" / kind / f"{label}-{name}.done",
+            inputs=inputs,
+            kind=kind,
+            runs=[run for run, _ in planned],
+            studies=list(studies),
+            device="cpu" if kind == "sizes" else self.device,
+            workers=workers,
+            threads=workers,
+            mem_mb=workers * (2000 + max(run.dataset.memory_mb for run in runs)),
             minutes=30 if kind == "sizes" else min(10 + scale(settings.scale).minutes * len(runs), 1440),
-            checkpoint_seconds=settings.checkpoint_seconds, reuse_old_runs=settings.reuse_old_runs,
-        )  # fmt: skip
+            checkpoint_seconds=settings.checkpoint_seconds,
+            reuse_old_runs=settings.reuse_old_runs,
+        )
         return self.add(job).target
 
     def withdrawals(self, study: str) -> Path:
         """A file that changes whenever a finished run of the study is found deleted."""
         return self.results / "jobs" / f"{study}.withdrawn"
+
+
+def _source_version(dataset: Dataset) -> str:
+    """A digest of the dataset's definition, its reader's code, and the size and date of each local file."""
+    paths = [inside for path in map(Path, dataset.paths) for inside in sorted([path, *path.rglob("*")])]
+    stats = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
+    definition = dataset.model_dump(mode="json", include={"task", "reader", "options", "counts", "downloads"})
+    return digest([definition, code_of(("hype.datasets.convert", dataset.reader.partition(":")[0])), stats])

@@ -28,10 +28,10 @@ def add_outputs(plan: Plan) -> dict[str, list[Path]]:
     tabled = {name for output, names in outputs.items() if output.kind == "tables" for name in names}
     trained = [name for name, study in plan.studies.items() if study.kind == "runs"]
     listed = [name for name in trained if name in tabled] or trained
+    made, page = [*targets["tables"], *targets["figures"]], plan.results / "report.html"
     targets["tables"].append(
         _add_output(plan, plan.results / "runs.csv", listed, [], [], ("hype.report.runs",))
     )
-    made, page = [*targets["tables"], *targets["figures"]], plan.results / "report.html"
     _add_output(plan, page, list(plan.studies), list(outputs), made, (BUILD, "hype.report.page"))
     return targets | {"report": [page]}
 

@@ -71,7 +71,7 @@ def _why(folder: Path, cause: str | None) -> str:
 
 @contextmanager
 def _stop_on_signals() -> Iterator[threading.Event]:
-    """A time limit or Ctrl-C ends the run at its next step, with a checkpoint. A second Ctrl-C ends it at once."""
+    """A time limit or Ctrl-C ends the run at its next step, with a checkpoint; a second Ctrl-C, at once."""
     stop = threading.Event()
 
     def handle(number: int, _: object) -> None:

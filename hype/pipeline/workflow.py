@@ -11,13 +11,15 @@ from filelock import FileLock, Timeout
 from hype.errors import HypeError
 from hype.pipeline.changes import describe_changes, withdraw_receipts
 from hype.pipeline.code import PACKAGE
-from hype.pipeline.jobs import FAILURES, Job, write_plan
+from hype.pipeline.jobs import FAILURES, PLAN, Job, write_plan
 from hype.pipeline.plan import Plan
 from hype.pipeline.targets import add_outputs
 from hype.records.manifest import manifest_path, read_manifest
 from hype.spec.base import load
 from hype.spec.settings import Settings
 from hype.studies.catalogue import plan_studies
+
+MAIN_TABLES = ("benchmarks", "ogb")  # shown at the end
 
 
 class Workflow:
@@ -58,7 +60,7 @@ class Workflow:
         python = shlex.quote(sys.executable)
         if any(method.name == "CONDA" for method in self.snakemake.deployment_settings.deployment_method):
             python = f"PYTHONPATH={shlex.quote(str(self.results / '.package'))} python"
-        words = f"{python} -P -m hype stage {stage} {shlex.quote(str(self.results))}"
+        words = f"{python} -m hype stage {stage} {shlex.quote(str(self.results))}"
         return words.replace("{", "{{").replace("}", "}}") + " {output[0]:q} --threads {threads}"
 
     def start(self) -> None:
@@ -71,42 +73,30 @@ class Workflow:
             )
         write_plan(self.results, self.plan.jobs)
         shutil.rmtree(self.results / FAILURES, ignore_errors=True)
-        link = (
-            self.results / ".package" / "hype"
-        )  # lets a conda environment import this hype and nothing else
+        # Lets a conda environment import this hype, and nothing else that is installed beside it.
+        link = self.results / ".package" / "hype"
         link.parent.mkdir(exist_ok=True)
         link.unlink(missing_ok=True)
         link.symlink_to(PACKAGE)
         limit = self.snakemake.global_resources.get("gpu")
         if limit is not None and not self.local and self.plan.device == "cuda":
-            _say(
-                [
-                    f"--resources gpu={limit} holds the whole cluster to that many GPU jobs at a time. Leave it out."
-                ]
-            )
+            _say([f"--resources gpu={limit} holds the whole cluster to that many GPU jobs. Leave it out."])
 
     def succeeded(self) -> None:
         self._list_runs()
-        tables = [
-            path
-            for path in self.targets["tables"]
-            if path.name in ("benchmarks.md", "ogb.md") and path.exists()
-        ]
+        started = (self.results / PLAN).stat().st_mtime
+        for name in MAIN_TABLES:
+            path = self.results / "tables" / f"{name}.md"
+            if path.exists() and path.stat().st_mtime >= started:
+                print(path.read_text(encoding="utf-8"))
         made = [self.results / name for name in ("runs.csv", "tables", "figures", "report.html")]
-        fresh = [
-            path for path in tables if path.stat().st_mtime >= (self.results / "plan.json").stat().st_mtime
-        ]
-        print(
-            *(path.read_text(encoding="utf-8") for path in fresh),
-            "Results:",
-            *(f"  {path}" for path in made if path.exists()),
-            sep="\n",
-        )
+        print("Results:", *(f"  {path}" for path in made if path.exists()), sep="\n")
 
     def failed(self) -> None:
         if self.lock.is_locked:
             failures = [path.read_text().strip() for path in sorted((self.results / FAILURES).glob("*.txt"))]
-            advice = f"Finished runs are kept. For tables with the gaps marked: hype report --partial {shlex.quote(str(self.results))}"
+            command = f"hype report --partial {shlex.quote(str(self.results))}"
+            advice = f"Finished runs are kept. For tables with the gaps marked: {command}"
             _say(["", *failures, advice] if failures else [])
             self._list_runs()
 

@@ -78,6 +78,6 @@ def check_pair_limit(nodes: int) -> None:
     if nodes > MAX_PAIR_NODES:
         raise HypeError(
             f"A graph has {nodes:,} nodes. Distances and attention between all pairs grow with the square of "
-            f"that, and are limited to {MAX_PAIR_NODES:,} nodes. Attention along edges and the deep GNNs have "
-            "no limit."
+            f"that, and are limited to {MAX_PAIR_NODES:,} nodes. Attention along edges and the deep GNNs "
+            "have no limit."
         )

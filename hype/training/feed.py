@@ -29,9 +29,14 @@ class Feed:
     """`encodings` are by role, as in `hype.spec.requests`; those in `signed` are eigenvectors."""
 
     def __init__(
-        self, graphs: GraphSet, info: Info, encodings: dict[str, Encoded], signed: set[str], device: torch.device,
+        self,
+        graphs: GraphSet,
+        info: Info,
+        encodings: dict[str, Encoded],
+        signed: set[str],
+        device: torch.device,
         symmetric: bool = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.graphs, self.info, self.encodings, self.signed = graphs, info, encodings, signed
         self.device, self.symmetric = device, symmetric
         arrays = {name: array for name, array in graphs.arrays().items() if name != "references"}

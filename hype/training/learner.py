@@ -27,9 +27,14 @@ CALIBRATION_ROWS = 200_000
 
 
 def make_feed(
-    spec: RunSpec, arm: Arm, graphs: GraphSet, info: Info, encodings: dict[str, Encoded], device: torch.device,
+    spec: RunSpec,
+    arm: Arm,
+    graphs: GraphSet,
+    info: Info,
+    encodings: dict[str, Encoded],
+    device: torch.device,
     symmetric: bool = False,
-) -> Feed:  # fmt: skip
+) -> Feed:
     if BACKBONES[spec.backbone].all_pairs or spec.attention == "all":
         check_pair_limit(int(graphs.node_counts.max()))
     signed = {"initial": arm.initial == "lap", "structure": spec.structure in ("lap", "lappe")}

@@ -11,7 +11,7 @@ from hype.spec.run import RunSpec
 
 
 class Optimiser:
-    """The model's parameters become views of one tensor, so a step is one fused call however many there are."""
+    """The model's parameters become views of one tensor, so a step is one fused call."""
 
     def __init__(self, model: nn.Module, spec: RunSpec) -> None:
         self.spec, self.pending = spec, 0

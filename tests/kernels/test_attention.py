@@ -59,7 +59,7 @@ def test_masked_dense_attention_is_edge_attention(heads, width, size):
     routes = (
         lambda qkv: pair_attention(qkv, heads, PAIRS, MASK),
         lambda qkv: edge_attention(qkv, heads, LINKS),
-    )  # noqa: E731
+    )
     assert_same(*routes, inputs, 1e-4)
     with plain_routes():
         assert_same(*routes, inputs, 1e-4)

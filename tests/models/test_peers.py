@@ -143,19 +143,32 @@ SHAPES = {  # outputs, node vocabulary, edge vocabulary, node values, edge value
 PUBLISHED = {
     "gt": {"pattern": (522_742, 0), "cluster": (523_146, 0), "mnist": (368_270, 0), "molhiv": (388_289, 0)},
     "gt-full": {
-        "zinc": (207_041, 0), "mnist": (205_130, 0), "cifar10": (205_258, 0), "pattern": (204_674, 0),
+        "zinc": (207_041, 0),
+        "mnist": (205_130, 0),
+        "cifar10": (205_258, 0),
+        "pattern": (204_674, 0),
         "cluster": (304_230, 0),
     },
     "sat": {"zinc": (473_953, 0), "pattern": (825_986, 0), "cluster": (741_990, 0)},
     "gps": {
-        "zinc": (423_717, 0), "mnist": (116_181, 0), "cifar10": (113_529, 0), "pattern": (338_503, 65 - 64),
-        "cluster": (504_406, -48), "peptides-func": (504_362, 0), "peptides-struct": (504_459, 0),
+        "zinc": (423_717, 0),
+        "mnist": (116_181, 0),
+        "cifar10": (113_529, 0),
+        "pattern": (338_503, 65 - 64),
+        "cluster": (504_406, -48),
+        "peptides-func": (504_362, 0),
+        "peptides-struct": (504_459, 0),
     },
     "grit": {
-        "zinc": (473_473, 7 * 64), "mnist": (102_138, 0), "cifar10": (99_486, 0), "pattern": (477_953, 65 - 64),
-        "cluster": (431_670, -48), "peptides-func": (443_338, 0), "peptides-struct": (449_483, 0),
+        "zinc": (473_473, 7 * 64),
+        "mnist": (102_138, 0),
+        "cifar10": (99_486, 0),
+        "pattern": (477_953, 65 - 64),
+        "cluster": (431_670, -48),
+        "peptides-func": (443_338, 0),
+        "peptides-struct": (449_483, 0),
     },
-}  # fmt: skip
+}
 
 
 def parameters(backbone, name, bias="none"):

@@ -24,10 +24,20 @@ def test_from_the_publisher_to_a_table(name, tmp_path, monkeypatch):
     )
     study = "hdse_benchmarks" if name == "zinc" else study
     settings = Settings(
-        scale="paper", datasets=[name], studies=[study], encodings=["1", "rw"], backbones=["gcn", "gps"], depths=[2],
-        seeds=1, overrides=[{"epochs": 2, "width": 32, "heads": 2, "layers": 2} if study != "deep_gnn" else {"epochs": 2}],
-        data_dir=tmp_path / "data", results_dir=tmp_path / "results", device="cpu",
-    )  # fmt: skip
+        scale="paper",
+        datasets=[name],
+        studies=[study],
+        encodings=["1", "rw"],
+        backbones=["gcn", "gps"],
+        depths=[2],
+        seeds=1,
+        overrides=[
+            {"epochs": 2, "width": 32, "heads": 2, "layers": 2} if study != "deep_gnn" else {"epochs": 2}
+        ],
+        data_dir=tmp_path / "data",
+        results_dir=tmp_path / "results",
+        device="cpu",
+    )
     with served(name, tmp_path) as dataset:
         monkeypatch.setitem(BENCHMARKS, name, dataset)
         plan = Plan(settings, plan_studies(settings))

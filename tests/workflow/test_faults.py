@@ -61,9 +61,13 @@ def test_killed_workflows_resume_and_a_second_one_is_refused(tmp_path):
                 for member in members:
                     member.suspend()
                 assert "Another workflow is running" in project.run(TABLE, fails=True)
-                assert ["all", "0", "1", "0", "1"] == project.run("status", program="hype").splitlines()[
-                    2
-                ].split()[:5]
+                assert project.run("status", program="hype").splitlines()[2].split()[:5] == [
+                    "all",
+                    "0",
+                    "1",
+                    "0",
+                    "1",
+                ]
         finally:
             kill_tree(process)
         assert checkpoints(project) or project.records()

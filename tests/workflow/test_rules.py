@@ -92,7 +92,8 @@ plan = w.Plan(settings, w.plan_studies(settings))
 w.add_outputs(plan)
 assert "estimate" in CliRunner().invoke(main, ["--help"]).output
 assert not {"torch", "numpy", "pandas"} & set(sys.modules)
-print(len(plan.studies["deep_gnn"].runs), sum(job.dataset.origin == "benchmark" for job in plan.converted.values()))
+print(len(plan.studies["deep_gnn"].runs))
+print(sum(job.dataset.origin == "benchmark" for job in plan.converted.values()))
 """
     found = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert found.stdout.split() == [str(4 * 3 * 7 * 11 * 10), "15"], found.stderr
