@@ -65,7 +65,7 @@ def survey(results: Path) -> tuple[dict[str, Tally], list[str]]:
 
 def _tally(seen: list[_Seen]) -> dict[str, Tally]:
     """An unfinished run is expected to take as long as finished ones like it, or else as started ones."""
-    finished, started = defaultdict(list), defaultdict(list)
+    finished, started = defaultdict[object, list[float]](list), defaultdict[object, list[float]](list)
     for run in seen:
         if run.total is not None:
             (finished if run.state == "done" else started)[run.like].append(run.total)

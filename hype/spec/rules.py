@@ -7,7 +7,7 @@ from hype.errors import HypeError, unknown
 from hype.spec.run import RunSpec
 
 SELECTORS = ("study", "dataset", "backbone", "encoding", "bias")
-PRESET_SELECTORS = (*SELECTORS, "initial", "origin", "family", "molecules")
+PRESET_SELECTORS = (*SELECTORS, "initial", "origin", "family", "molecules", "task")
 VALUES = [name for name in RunSpec.model_fields if name not in (*SELECTORS, "seed")]
 
 

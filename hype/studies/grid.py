@@ -74,7 +74,7 @@ class Grid:
         arm = self.settings.arms[encoding]
         identity = {"dataset": dataset.name, "backbone": backbone, "encoding": encoding, "bias": bias}
         traits = identity | {"study": self.study, "initial": str(arm.initial), "origin": dataset.origin}
-        traits |= {"family": dataset.family, "molecules": str(dataset.molecules)}
+        traits |= {"family": dataset.family, "molecules": str(dataset.molecules), "task": dataset.task.kind}
         overrides = [rule for rule in self.settings.rules if rule.selects(traits)]
         choices: dict[str, list[Any]] = {}
         for rule in [rule for rule in preset_rules(self.settings.scale) if rule.selects(traits)] + overrides:

@@ -2,6 +2,7 @@
 # dataset that no rule names gets the first rule of its backbone. Each scale's own rules come after these.
 
 - {origin: own, standardise: true}
+- {origin: own, family: network, task: [classes, binary], standardise: false} # it would inflate rare words
 - {dataset: nci, standardise: true}
 
 # HyPE-GT: the paper's Tables 8 to 15, completed from the settings released with it.
@@ -46,6 +47,7 @@
 
 - {backbone: [gt-full, sat], layers: 6, heads: 8, structure: rw, dropout: 0.2, attention_dropout: 0.2,
    head: plain, head_layers: 2, schedule: inverse-sqrt, warmup: 5000, coarsening: metis}
+- {backbone: [gt-full, sat], origin: own, schedule: cosine, warmup: 5} # small data never ends that warm-up
 - {backbone: [gt-full, sat], dataset: [zinc, nci], batch_size: 128, epochs: 2000}
 - {backbone: gt-full, dataset: [zinc, nci], coarsening: newman}
 - {backbone: sat, dataset: [zinc, nci], extractor: subgraph, towers: 4, coarsening: loukas}
