@@ -1,4 +1,4 @@
-# The main comparisons on real data, in about eight core-hours. Within a comparison, all arms have one schedule.
+# The main comparisons on real data, in a few core-hours. Within a comparison, all arms have one schedule.
 seeds: 3
 group_size: 4
 minutes: 30
@@ -14,9 +14,9 @@ studies:
     encodings: [none, flat-lap-hgcn, 3, 7]
     axes: {depths: [2, 8, 32], deeper: {gcn: [128]}}
   embeddings: {datasets: [photo]}
-  pe_depth: {datasets: [zinc]}
-  readout: {datasets: [zinc]}
-  curvature: {datasets: [zinc]}
+  pe_depth: {datasets: [nci]}
+  readout: {datasets: [nci]}
+  curvature: {datasets: [nci]}
   runtime: {datasets: [zinc, cluster-gen]}
   scalability: {axes: {nodes: [100, 200, 400, 800, 1600]}, group_size: 64}
   hierarchy:
@@ -28,12 +28,11 @@ studies:
   combined: {datasets: [zinc]}
 rules:
   - {backbone: [gt, gt-full, sat, gps, grit], schedule: cosine, warmup: 2, epochs: 30}
-  - {backbone: gt, dataset: molhiv, lr: 3.0e-4, pe_dim: 16, warmup: 1, epochs: 10}
-  - {backbone: gt, dataset: zinc, lr: 2.0e-3}
+  - {backbone: gt, dataset: molhiv, lr: 3.0e-4, pe_dim: 16, warmup: 1, epochs: 8}
+  - {backbone: gt, dataset: [zinc, nci], width: 32, lr: 2.0e-3, epochs: 25}
   - {backbone: gt, dataset: [pattern-gen, cluster-gen], layers: 4, width: 48, heads: 4, lr: 2.0e-3, epochs: 10}
-  - {backbone: gps, dataset: zinc, epochs: 45}
   - {backbone: [gt-full, sat, gps, grit], dataset: nci, layers: 2, extractor: subtree, batch_size: 32, epochs: 10}
   - {backbone: gt, family: [network, synthetic], schedule: constant, epochs: 100}
-  - {backbone: [gcn, jknet, gcnii], epochs: 200}
+  - {backbone: [gcn, jknet, gcnii], epochs: 100}
   - {study: scalability, epochs: 25}
   - {study: runtime, epochs: 3}
