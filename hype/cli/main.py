@@ -7,7 +7,7 @@ import click
 from hype.errors import HypeError
 from hype.spec.base import load
 
-COMMANDS = ("init", "describe", "train", "predict", "status", "estimate", "report", "stage")
+COMMANDS = ("init", "describe", "train", "predict", "status", "estimate", "report", "pack", "stage")
 
 
 class Commands(click.Group):

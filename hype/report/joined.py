@@ -6,6 +6,7 @@ from pathlib import Path
 from hype.errors import HypeError
 from hype.report.build import write_output
 from hype.report.folders import join_folders
+from hype.report.packing import unpacked
 from hype.report.page import write_page
 from hype.report.results import Results
 from hype.report.runs import write_runs_csv
@@ -20,7 +21,7 @@ def prepare(
     if not output and len(roots) > 1:
         raise HypeError("Several folders need --output, the folder for their joint report.")
     output = output or (roots[0] / "partial" if partial else roots[0])
-    results = join_folders(roots, keep_first)
+    results = join_folders(list(map(unpacked, roots)), keep_first)
     if not partial:
         results.complete()
     # The workflow would take files in its own folder for its finished outputs.
