@@ -45,10 +45,8 @@ def unpacked(folder: Path) -> Path:
     path = folder / ARCHIVE
     if _has_plans(folder) or not path.exists():
         return folder
-    copy = (
-        user_cache_path("hype", ensure_exists=True)
-        / f"records-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
-    )
+    version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+    copy = user_cache_path("hype", ensure_exists=True) / f"records-{version}"
     with FileLock(copy.with_suffix(".lock")):
         if not copy.exists():
             try:
