@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# cluster.sh DIR: a one-node SLURM on loopback, until this script is ended. Clients need SLURM_CONF=DIR/slurm.conf.
+# cluster.sh DIR: a one-node SLURM on loopback, until this script is ended.
+# Clients need SLURM_CONF=DIR/slurm.conf, and DIR/bin first in PATH.
 # Run as root, with Debian's slurmctld, slurmd, slurm-client and munge installed.
 set -euo pipefail
-mkdir -p "$1"/{state,spool}
+mkdir -p "$1"/{state,spool,bin}
 dir=$(realpath "$1")
 node=$(hostname -s)
 # SLURM listens on the address of the host's name.
@@ -35,6 +36,10 @@ NodeName=$node CPUs=8 RealMemory=64000
 PartitionName=main Nodes=ALL Default=YES State=UP
 CONF
 (umask 077 && head -c 64 /dev/urandom >"$dir/munge.key")
+
+# Snakemake's job step drops SLURM_CONF before it calls srun.
+printf '#!/usr/bin/env bash\nSLURM_CONF=%q exec %q "$@"\n' "$dir/slurm.conf" "$(command -v srun)" >"$dir/bin/srun"
+chmod +x "$dir/bin/srun"
 
 export SLURM_CONF=$dir/slurm.conf
 trap 'kill $(jobs -p); wait' EXIT

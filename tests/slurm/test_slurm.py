@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from tests.workflow.project import ROOT, TABLE, TINY, Project, kill_tree
 
 pytestmark = pytest.mark.slurm
 ON_SLURM = ["--profile", "workflow/profiles/slurm", "--slurm-init-seconds-before-status-checks", "3"]
+ON_SLURM += ["--slurm-status-command", "squeue"]  # the cluster keeps no accounts
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +20,8 @@ def cluster(tmp_path_factory):
     if os.geteuid() or not all(map(shutil.which, ("slurmctld", "slurmd", "munged", "sbatch"))):
         pytest.skip("needs root, and Debian's slurmctld, slurmd, slurm-client and munge")
     folder = tmp_path_factory.mktemp("slurm")
-    env = {"SLURM_CONF": str(folder / "slurm.conf")}
+    path = os.pathsep.join([str(folder / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]])
+    env = {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": path}
     with (folder / "log").open("w") as log:
         daemons = subprocess.Popen([ROOT / "tests/slurm/cluster.sh", folder], stdout=log, stderr=log)
     try:
