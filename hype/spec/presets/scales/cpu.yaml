@@ -28,11 +28,11 @@ studies:
   combined: {datasets: [zinc]}
 rules:
   - {backbone: [gt, gt-full, sat, gps, grit], schedule: cosine, warmup: 2, epochs: 30}
-  - {backbone: gt, dataset: molhiv, lr: 3.0e-4, pe_dim: 16, warmup: 1, epochs: 8}
-  - {backbone: gt, dataset: [zinc, nci], width: 32, lr: 2.0e-3, epochs: 25}
+  - {backbone: gt, dataset: molhiv, lr: 3.0e-4, pe_dim: 16, warmup: 1, epochs: 10}
+  - {backbone: gt, dataset: [zinc, nci], width: 32, lr: 2.0e-3, epochs: 40}
   - {backbone: gt, dataset: [pattern-gen, cluster-gen], layers: 4, width: 48, heads: 4, lr: 2.0e-3, epochs: 10}
   - {backbone: [gt-full, sat, gps, grit], dataset: nci, layers: 2, extractor: subtree, batch_size: 32, epochs: 10}
   - {backbone: gt, family: [network, synthetic], schedule: constant, epochs: 100}
-  - {backbone: [gcn, jknet, gcnii], epochs: 100}
+  - {backbone: [gcn, jknet, gcnii], epochs: 200}
   - {study: scalability, epochs: 25}
   - {study: runtime, epochs: 3}
