@@ -1,5 +1,5 @@
 # The jobs' environment under `--sdm conda`. Python 3.11 is the last for which DGL has a wheel.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
