@@ -28,12 +28,8 @@ def visible() -> list[str]:
 
 def on_cluster() -> bool:
     """Whether SLURM has GPUs to give. Its login node need not have one."""
-    if not shutil.which("sinfo"):
-        return False
-    return (
-        "gpu"
-        in subprocess.run(["sinfo", "-h", "-o", "%G"], capture_output=True, text=True, check=False).stdout
-    )
+    answer = subprocess.run(["sinfo", "-h", "-o", "%G"], capture_output=True, text=True, check=False)
+    return "gpu" in answer.stdout
 
 
 @contextmanager

@@ -28,8 +28,10 @@ class Workflow:
         self.snakemake = snakemake
         try:
             settings = Settings.parse(config)
+            # The executor is not known yet, but one that submits jobs must have been given --jobs.
+            submits = snakemake.is_main_process and snakemake.resource_settings.nodes is not None
             self.plan = Plan(
-                settings, plan_studies(settings), cluster=snakemake.is_main_process and not self.local
+                settings, plan_studies(settings), cluster=submits and bool(shutil.which("sinfo"))
             )
             self.results, self.data = settings.results, settings.data
             self.lock = FileLock(self.results / ".workflow.lock", thread_local=False)
@@ -53,6 +55,7 @@ class Workflow:
 
     @property
     def local(self) -> bool:
+        """Whether jobs run on this machine. Snakemake knows only once the Snakefile has been read."""
         return self.snakemake.is_main_process and not self.snakemake.non_local_exec
 
     def command(self, stage: str) -> str:
@@ -78,7 +81,7 @@ class Workflow:
         link.parent.mkdir(exist_ok=True)
         link.unlink(missing_ok=True)
         link.symlink_to(PACKAGE)
-        limit = self.snakemake.global_resources.get("gpu")
+        limit = self.snakemake.global_resources.get("gpu").value
         if limit is not None and not self.local and self.plan.device == "cuda":
             _say([f"--resources gpu={limit} holds the whole cluster to that many GPU jobs. Leave it out."])
 

@@ -80,6 +80,26 @@ def test_training_asks_for_a_gpu_only_where_there_is_one(tmp_path, gpu):
     assert project.run("-n", TABLE).count("gpu=1") == gpu
 
 
+@pytest.mark.parametrize("limit", [[], ["--resources", "gpu=1"]])
+def test_a_cluster_is_asked_for_gpus_that_its_login_node_lacks(tmp_path, limit):
+    project = Project(tmp_path, device="auto")
+    project.run("train", "--dataset", "shapes", "--config", "device=cpu", program="hype")  # converts the data
+    stubs = dict.fromkeys(("nvidia-smi", "scancel", "scontrol", "sacct", "sacctmgr", "squeue", "sshare"), "")
+    for name, body in (stubs | {"sinfo": "echo 'gpu:4*'; exit", "sbatch": 'echo "$@" >> submitted'}).items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\nexit 1\n")
+        (tmp_path / name).chmod(0o755)
+    project.env["PATH"] = f"{tmp_path}:{project.env['PATH']}"
+    project.config["studies"] = ["benchmarks", "runtime"]
+    options = ["--retries", "0", "--slurm-init-seconds-before-status-checks", "1"]
+    log = project.run("tables", *limit, "--profile", "workflow/profiles/slurm", *options, fails=True)
+    submitted = (tmp_path / "submitted").read_text().splitlines()
+    for rule in "train", "time":
+        (call,) = (line for line in submitted if f"/rule_{rule}/" in line)
+        assert "--gpus=1" in call and "--cpus-per-task=1" in call
+        assert ("--exclusive" in call) == (rule == "time")
+    assert log.count("holds the whole cluster") == log.count("--resources gpu=1 holds") == bool(limit)
+
+
 def test_planning_the_paper_scale_needs_no_network_and_no_arrays():
     script = """
 import socket, sys

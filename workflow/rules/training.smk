@@ -4,6 +4,12 @@ The folders of the runs are undeclared, because Snakemake deletes the outputs of
 again, and checkpoints must survive both.
 """
 
+
+def timing_threads(wildcards):
+    """Taking every core keeps all other jobs away. On a cluster, the profile asks for a whole node."""
+    return workflow.cores if hype.local else 1
+
+
 for rule_name, kind in {"train": "runs", "time": "timings", "count_parameters": "sizes"}.items():
     receipt = f"{RESULTS}/jobs/{kind}/{{name}}.done"
 
@@ -18,8 +24,7 @@ for rule_name, kind in {"train": "runs", "time": "timings", "count_parameters": 
             f"{RESULTS}/logs/{kind}/{{name}}.log",
         conda:
             ENVIRONMENT
-        # Taking every core keeps all other jobs away from a timing.
-        threads: workflow.cores if kind == "timings" and hype.local else planned(receipt, "threads")
+        threads: timing_threads if kind == "timings" else planned(receipt, "threads")
         resources:
             mem_mb=growing(receipt, "mem_mb"),
             runtime=planned(receipt, "minutes"),
