@@ -2,6 +2,8 @@
 
 GRAPHS = DATA + "/{dataset}/graphs/{digest}.done"
 ENCODING = DATA + "/{dataset}/{name}/{digest}.done"
+# These jobs may take every core. Left for later, they would wait for a long run to end, beside idle cores.
+FIRST = 3
 
 
 rule download:
@@ -24,6 +26,7 @@ rule convert:
         GRAPHS,
     conda:
         ENVIRONMENT
+    priority: FIRST
     threads: planned(GRAPHS, "threads")
     resources:
         mem_mb=growing(GRAPHS, "mem_mb"),
@@ -50,6 +53,7 @@ for rule_name, names in {
             name=names,
         conda:
             ENVIRONMENT
+        priority: FIRST
         threads: planned(ENCODING, "threads")
         resources:
             mem_mb=growing(ENCODING, "mem_mb"),

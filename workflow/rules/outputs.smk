@@ -17,7 +17,7 @@ rule manifest:
     params:
         version=planned(MANIFEST, "version"),
     localrule: True
-    priority: 2  # first, so that a sweep can be reported on while it runs
+    priority: 2  # before training, so that a sweep can be reported on while it runs
     conda:
         ENVIRONMENT
     resources:
