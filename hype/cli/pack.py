@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from hype.cli.report import FOLDER
+
 
 @click.command()
-@click.argument("results", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("results", metavar="DIR", type=FOLDER)
 @click.argument("output", type=click.Path(file_okay=False, path_type=Path))
 def pack(results: Path, output: Path) -> None:
     """Write the records in DIR to OUTPUT/records.tar.xz, for `hype report OUTPUT`."""
