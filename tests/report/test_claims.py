@@ -50,6 +50,18 @@ def test_a_higher_error_is_a_loss(tmp_path):
     assert row["verdict"] == "contradicted" and float(row["effect"]) < 0
 
 
+@pytest.mark.parametrize(
+    ("rivals", "verdict", "basis"),
+    [(["lap"], "not run", "needs runs with encoding rw"), (["lap", "rw"], "contradicted", "against rw")],
+)
+def test_the_better_of_two_rivals_needs_both(tmp_path, rivals, verdict, basis):
+    gains = {"lap": 0, "1": 0.05, "rw": 0.1}
+    specs = grid([MOLHIV], 5, encoding=[*rivals, "1"])
+    write_study(tmp_path, "ogb", [MOLHIV], specs, planted(lambda spec: gains[spec.encoding]))
+    row = find(table(tmp_path, "claims", dataset="molhiv"), "the better of")
+    assert row["verdict"] == verdict and basis in row["basis"]
+
+
 def test_one_seed_decides_nothing(tmp_path):
     assert main_claim(tmp_path, 0.2, seeds=1)["verdict"] == "inconclusive"
 

@@ -86,7 +86,7 @@ HYPE_GT = (
           beats(HYPE, LINEAR), gap("hype-gt", (1, 2), {"method": "HyPE-GT"}, {"method": "GraphTransformer"}),
           general=True),
     Claim("HyPE improves on the better of linear LapPE and linear RWPE", ADDED, MAIN, EIGHT,
-          beats(HYPE, {"encoding": ("lap", "rw")}), general=True),
+          effects.beats_better_of(HYPE, "lap", "rw"), general=True),
     Claim("Curvature itself helps: HyPE improves on its flat twin", ADDED, MAIN, EIGHT,
           beats_twin(), general=True),
     Claim("HyPE-GT holds its rank: it beats the best method printed below it", "§4.3, §10", MAIN, EIGHT,

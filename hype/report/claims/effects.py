@@ -51,6 +51,16 @@ def beats(ours: Where, rival: Where, depth: Depth = None, **among: Any) -> Effec
     return Effect(measure)
 
 
+def beats_better_of(ours: Where, *encodings: str) -> Effect:
+    """Validation chooses among the rivals, all of which must have been trained."""
+
+    def measure(runs: list[Run]) -> list[Comparison]:
+        rivals = [run for name in encodings for run in need(runs, {"encoding": name})]
+        return [_gain(_best(runs, ours), choose(rivals))]
+
+    return Effect(measure)
+
+
 def best_at(setting: str, value: Any, **among: Any) -> Effect:
     """One value of a setting against each of the others."""
 
