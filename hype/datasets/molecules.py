@@ -56,7 +56,7 @@ def chunks_of(smiles: Sequence[str], rows: Sequence[int], file: object, threads:
             yield result
     if bad:
         others = ", ".join(str(rows[index]) for index in bad[1:21]) + (", …" if len(bad) > 21 else "")
-        more = f" {len(bad) - 1} more are bad, in the rows {others}." if others else ""
+        more = f" Other bad rows ({len(bad) - 1}): {others}." if others else ""
         problem = (
             f"RDKit cannot read the SMILES {smiles[bad[0]]!r}" if smiles[bad[0]] else "there is no SMILES"
         )

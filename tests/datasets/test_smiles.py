@@ -80,7 +80,7 @@ HEAD = "Title\n\nsmiles,y,split\nC,0,train\nCC,1,train\nCO,0,valid\nCN,1,valid\n
     [
         (
             HEAD + "C1CC,1,test\nCBr,1,test\nXx,1,test\n",
-            r"row 10: RDKit cannot read the SMILES 'C1CC'.*rows 12",
+            r"row 10: RDKit cannot read the SMILES 'C1CC'.*rows \(1\): 12",
         ),
         (HEAD + "CC O,1,test\n", "row 10: RDKit cannot read"),
         (HEAD + ",1,test\n", "row 10: there is no SMILES"),
