@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -55,6 +56,13 @@ def test_the_download_rule(tmp_path):
         assert "localrule download:" in project.run("results/quick/tables/ogb.md")
         assert "Nothing to be done" in project.run("results/quick/tables/ogb.md")
     assert "0.7893" in (project.folder / "results/quick/tables/ogb.md").read_text()  # printed, beside ours
+
+
+def test_a_job_that_takes_every_core_is_not_starved_by_narrow_ones(tmp_path):
+    project = Project(tmp_path, datasets=["shapes", "pattern-gen", "cluster-gen"])
+    log = project.run("results/quick/studies/benchmarks.json")
+    started = re.findall(r"output: data/([a-z-]+)-\w+/graphs/", log)
+    assert started[0] == "shapes" and len(started) == 3
 
 
 def test_bad_settings_stop_before_any_job(tmp_path):

@@ -2,14 +2,18 @@
 
 GRAPHS = DATA + "/{dataset}/graphs/{digest}.done"
 ENCODING = DATA + "/{dataset}/{name}/{digest}.done"
-# These jobs may take every core. Left for later, they would wait for a long run to end, beside idle cores.
-FIRST = 3
+
+
+def widest_first(pattern):
+    """Once narrow jobs fill the cores, those come free one by one, and a wide job never finds room."""
+    return lambda wildcards: 2 + planned(pattern, "threads")(wildcards)
 
 
 rule download:
     output:
         DATA + "/downloads/{dataset}/{name}",
     localrule: True  # compute nodes need no network
+    priority: 100
     conda:
         ENVIRONMENT
     resources:
@@ -26,7 +30,7 @@ rule convert:
         GRAPHS,
     conda:
         ENVIRONMENT
-    priority: FIRST
+    priority: widest_first(GRAPHS)
     threads: planned(GRAPHS, "threads")
     resources:
         mem_mb=growing(GRAPHS, "mem_mb"),
@@ -53,7 +57,7 @@ for rule_name, names in {
             name=names,
         conda:
             ENVIRONMENT
-        priority: FIRST
+        priority: widest_first(ENCODING)
         threads: planned(ENCODING, "threads")
         resources:
             mem_mb=growing(ENCODING, "mem_mb"),
