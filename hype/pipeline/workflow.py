@@ -84,6 +84,14 @@ class Workflow:
         limit = self.snakemake.global_resources.get("gpu").value
         if limit is not None and not self.local and self.plan.device == "cuda":
             _say([f"--resources gpu={limit} holds the whole cluster to that many GPU jobs. Leave it out."])
+        if self.local:
+            self._lift_default_rate_limit()
+
+    def _lift_default_rate_limit(self) -> None:
+        """Under a limit, each finished job leaves Snakemake one more wake-up a second, until the end."""
+        rate = self.snakemake.scheduling_settings.max_jobs_per_timespan
+        if rate and (rate.max_jobs, rate.timespan) == (100, 1):
+            self.snakemake.scheduler.job_rate_limiter = None
 
     def succeeded(self) -> None:
         self._list_runs()

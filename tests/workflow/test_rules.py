@@ -65,6 +65,14 @@ def test_a_job_that_takes_every_core_is_not_starved_by_narrow_ones(tmp_path):
     assert started[0] == "shapes" and len(started) == 3
 
 
+@pytest.mark.parametrize("words", [(), ("--max-jobs-per-timespan", "5/1s")])
+def test_the_scheduler_polls_only_under_a_rate_limit_that_was_asked_for(tmp_path, words):
+    project = Project(tmp_path)
+    probe = "print('polls:', workflow.scheduler.job_rate_limiter is not None)"
+    project.edit("Snakefile", "hype.start()", f"hype.start(); {probe}")
+    assert f"polls: {bool(words)}" in project.run("results/quick/studies/benchmarks.json", *words)
+
+
 def test_bad_settings_stop_before_any_job(tmp_path):
     project = Project(tmp_path)
     log = project.run(TABLE, "--config", "seedz=3", fails=True)
