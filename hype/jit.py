@@ -32,6 +32,11 @@ def inline(function: Callable[..., Any]) -> Any:
     return numba.njit(function, forceinline=True, **_OPTIONS)
 
 
+def routine(function: Callable[..., Any]) -> Any:
+    """A helper that borrows its caller's arrays. It counts no references to them, and so can make none."""
+    return numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
     """Of jobs that start together one compiles, and the others load what it made."""

@@ -55,7 +55,7 @@ class GPSLayer(nn.Module):
         change, edges = self.local(x, edges, batch.links, gaps)
         rate = self.rate if self.training else 0.0
         attended = pair_attention(self.qkv(x), self.heads, batch.pairs, None, *bias, rate)
-        mixed = self.local_norm(x, change) + self.attention_norm(x, self.out(attended))
+        mixed = self.local_norm(x, change) + self.attention_norm.after(x, attended, None, self.out)
         return self.feed_forward(mixed), edges
 
 

@@ -5,7 +5,6 @@ Layer type N ignores edge features, G multiplies them into the logits, and U als
 
 from torch import Tensor, nn
 
-from hype.kernels.dropout import dropout
 from hype.kernels.edge_attention import edge_attention
 from hype.kernels.pair_attention import edge_mask, pair_attention
 from hype.kernels.rows import gather
@@ -25,9 +24,7 @@ class Update(nn.Module):
         self.feed_forward = FeedForward(width, rate, norm=norm)
 
     def forward(self, x: Tensor, attended: Tensor, real: Tensor | None) -> Tensor:
-        return self.feed_forward(
-            self.norm(x, self.out(dropout(attended, self.rate, self.training)), real), real
-        )
+        return self.feed_forward(self.norm.after(x, attended, None, self.out, self.rate, real), real)
 
 
 class GTLayer(nn.Module):

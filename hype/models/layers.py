@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from hype.kernels.batch_norm import batch_norm
 from hype.kernels.dropout import dropout
 from hype.kernels.linear import linear
+from hype.kernels.sublayer import perceptron, sublayer
 
 
 class Linear(nn.Linear):
@@ -43,6 +44,22 @@ class Norm(nn.Module):
         x = x if y is None else x + dropout(y, self.rate, self.training)
         return nn.functional.layer_norm(x, self.weight.shape, self.weight, self.bias)
 
+    def after(
+        self,
+        x: Tensor,
+        source: Tensor | None,
+        up: Linear | None,
+        down: Linear,
+        inner_rate: float = 0.0,
+        real: Tensor | None = None,
+    ) -> Tensor:
+        """With y = down(Dropout(up(source))). `up` has a ReLU, and `source` is x unless given."""
+        maps = *((up.weight, up.bias) if up else (None, None)), down.weight, down.bias
+        if self.kind == "batch" and self.training and real is None:
+            return sublayer(x, source, *maps, inner_rate, self.rate, self.weight, self.bias, self.running)
+        y = perceptron(x if source is None else source, *maps, inner_rate if self.training else 0.0)
+        return self(x, y, real)
+
 
 class FeedForward(nn.Module):
     """Norm(x + FFN(x)), with dropout inside the FFN and, at `outer_rate`, after it."""
@@ -55,4 +72,4 @@ class FeedForward(nn.Module):
         self.norm = Norm(width, norm, outer_rate)
 
     def forward(self, x: Tensor, real: Tensor | None = None) -> Tensor:
-        return self.norm(x, self.down(dropout(self.up(x), self.rate, self.training)), real)
+        return self.norm.after(x, None, self.up, self.down, self.rate, real)

@@ -16,6 +16,7 @@ from hype.kernels.pair_attention import edge_mask, pair_attention
 from hype.kernels.pair_states import pair_states, weighted_sums
 from hype.kernels.propagate import propagate
 from hype.kernels.rows import gather, segment_max, segment_sum
+from hype.kernels.sublayer import sublayer
 from tests.kernels.compare import randn, structure
 
 WIDTHS = [3, 16, 52, 80, 131]
@@ -59,6 +60,20 @@ def norm_cases():
             yield Case(
                 batch_norm, f"{d}-{rate}-{name}", randn(77, d) + 30, y, rate, weight, bias, running, True
             )
+
+
+def sublayer_cases():
+    for (n, d), (inner, outer) in product([(7, 3), (203, 52), (700, 16)], [(0.0, 0.0), (0.3, 0.2)]):
+        x = randn(d, n).T + 5
+        norm = randn(d), randn(d).flip(0), Buffer(torch.stack([randn(d), torch.ones(d)]))
+        forms = {
+            "feed-forward": (None, randn(2 * d, d) / d, randn(2 * d), randn(d, 2 * d)),
+            "two-maps": (randn(n, d + 2), randn(d + 5, d + 2) / d, randn(d + 5), randn(d, d + 5)),
+            "one-map": (randn(n, d + 1), None, None, randn(d, d + 1)),
+        }
+        for name, maps in forms.items():
+            name = f"{n}x{d}-{inner}-{name}"
+            yield Case(sublayer, name, x, *maps, randn(d), inner, outer, *norm, tolerance=2e-3)
 
 
 def row_cases():
@@ -117,4 +132,12 @@ def pair_cases():
         yield Case(pair_states, name, q.round(), k.round(), torch.cat([gate, shift + 0.1], 1), PAIRS)
 
 
-CASES = [*linear_cases(), *norm_cases(), *row_cases(), *mobius_cases(), *edge_cases(), *pair_cases()]
+CASES = [
+    *linear_cases(),
+    *norm_cases(),
+    *sublayer_cases(),
+    *row_cases(),
+    *mobius_cases(),
+    *edge_cases(),
+    *pair_cases(),
+]

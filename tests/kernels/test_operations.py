@@ -81,7 +81,6 @@ def run(case, device, dtype):
 
 
 def dropout_factors(shape, rate, device):
-    torch.manual_seed(0)
     return drop(torch.ones(shape, device=device), rate).cpu()
 
 

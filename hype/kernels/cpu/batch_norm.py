@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from hype.jit import kernel
+from hype.jit import kernel, routine
 from hype.kernels.batch_norm import EPSILON, MOMENTUM
-from hype.kernels.cpu.arguments import draw_seed, empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, kept, load, splat, store
+from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.simd import LANES, add_to, kept, load, prefetch, splat, store
+from hype.kernels.cpu.threads import Turn, claimed, part_size, parts_for, share
 
 BLOCK = 32  # rows summed in registers
 
@@ -31,125 +32,193 @@ def batch_norm(
     return _BatchNorm.apply(x, y, weight, bias, running, 0.0 if y is None else rate)
 
 
+def room_for_moments(x: Tensor) -> np.ndarray:
+    """Two sums over each column, for each part."""
+    return np.zeros((parts_for(x.shape[0]), 2, x.shape[1]), np.float32)
+
+
+def normalise(
+    joined: Tensor, sums: np.ndarray, weight: Tensor, bias: Tensor, running: Tensor
+) -> tuple[Tensor, np.ndarray]:
+    """From the sums of `join`. Also returns the means, the inverse deviations, and those times the weight."""
+    rows = flat(joined)
+    moments = _moments(rows, sums, flat(weight), flat(running))
+    out = empty_like(joined)
+    share(_normalise, len(sums), rows, moments, flat(bias), flat(out))
+    return out, moments
+
+
+def norm_gradients(grad: Tensor, joined: Tensor, moments: np.ndarray) -> np.ndarray:
+    """Those of the weight and the bias, which `back_through` needs."""
+    sums = room_for_moments(joined)
+    share(_sum_gradients, len(sums), flat(grad), flat(joined), moments, sums)
+    return sums.sum(0)
+
+
 class _BatchNorm(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any, x: Tensor, y: Tensor | None, weight: Tensor, bias: Tensor, running: Tensor, rate: float
     ) -> Tensor:
-        joined = x if y is None else empty_like(x)
-        out = empty_like(x)
-        ctx.rate = rate
-        ctx.seed = draw_seed(rate)
-        ctx.moments = _forward(
-            flat(x), flat(y), rate, ctx.seed, flat(weight), flat(bias), flat(running), flat(joined), flat(out)
-        )
-        ctx.save_for_backward(joined, weight)
+        joined = x.contiguous() if y is None else empty_like(x)
+        ctx.mask = rate, draw_seed(rate)
+        sums = room_for_moments(x)
+        share(_forward, len(sums), flat(x), flat(y), *ctx.mask, flat(joined), sums)
+        out, ctx.moments = normalise(joined, sums, weight, bias, running)
+        ctx.save_for_backward(joined)
         return out
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        joined, weight = ctx.saved_tensors
+        (joined,) = ctx.saved_tensors
+        grad = grad.contiguous()
         dx = empty_like(grad)
-        dy = empty_like(grad) if ctx.rate else dx
-        dw = zeros_like(weight)
-        db = zeros_like(weight)
-        _backward(
-            flat(grad),
-            flat(joined),
-            ctx.rate,
-            ctx.seed,
-            flat(weight),
-            ctx.moments,
-            flat(dx),
-            flat(dy),
-            flat(dw),
-            flat(db),
-        )
-        return dx, dy if ctx.needs_input_grad[1] else None, dw, db, None, None
+        dy = empty_like(grad) if ctx.mask[0] else dx
+        sums = norm_gradients(grad, joined, ctx.moments)
+        arrays = map(flat, (grad, joined, dx, dy))
+        share(_backward, parts_for(grad.shape[0]), *arrays, ctx.moments, sums, *ctx.mask)
+        return dx, dy if ctx.needs_input_grad[1] else None, *map(torch.from_numpy, sums), None, None
 
 
-@kernel
-def _forward(
+@routine
+def join(
     x: np.ndarray,
     y: np.ndarray,
     rate: float,
     seed: int,
-    weight: np.ndarray,
-    bias: np.ndarray,
-    running: np.ndarray,
     joined: np.ndarray,
-    out: np.ndarray,
-) -> np.ndarray:
-    """Returns the means and the inverse deviations. Sums are taken about the first row, for precision."""
-    d = len(weight)
-    n = len(x) // d
-    moments = np.zeros(2 * d, np.float32)
-    origin = joined if len(y) else x
-    for first in range(0, n, BLOCK):
+    sums: np.ndarray,
+    origin: int,
+    start: int,
+    end: int,
+) -> None:
+    """joined = x + Dropout(y) in some rows. For precision, `sums` of powers are taken about row `origin`."""
+    d = sums.shape[1]
+    for first in range(start, end, BLOCK):
         for c in range(0, d, LANES):
-            sums = squares = splat(0)
-            for at in range(first * d + c, min(first + BLOCK, n) * d, d):
+            plain = squares = splat(0)
+            for at in range(first * d + c, min(first + BLOCK, end) * d, d):
+                prefetch(x, at + BLOCK * d)
                 value = load(x, at, d - c)
                 if len(y):
+                    prefetch(y, at + BLOCK * d)
+                    prefetch(joined, at + BLOCK * d)
                     value += load(y, at, d - c) * kept(seed, at, rate) if rate else load(y, at, d - c)
                     store(joined, at, d - c, value)
-                value -= load(origin, c, d - c)
-                sums += value
+                value -= load(joined, origin * d + c, d - c)
+                plain += value
                 squares += value * value
-            add_to(moments, c, d - c, sums)
-            add_to(moments, d + c, d - c, squares)
-    scale = np.empty(d, np.float32)
-    for c in range(d):
-        mean = np.float64(moments[c]) / n
-        variance = abs(np.float64(moments[d + c]) / n - mean * mean)
-        moments[c] = origin[c] + mean
-        moments[d + c] = 1 / math.sqrt(variance + EPSILON)
-        running[c] += MOMENTUM * (moments[c] - running[c])
-        running[d + c] += MOMENTUM * (variance * n / (n - 1) - running[d + c])
-        scale[c] = weight[c] * moments[d + c]
-    for row in range(0, n * d, d):
+            add_to(sums, c, d - c, plain)
+            add_to(sums, d + c, d - c, squares)
+
+
+@routine
+def back_through(
+    grad: np.ndarray,
+    joined: np.ndarray,
+    moments: np.ndarray,
+    sums: np.ndarray,
+    rate: float,
+    seed: int,
+    dx: np.ndarray,
+    dy: np.ndarray,
+    dy_origin: int,
+    start: int,
+    end: int,
+) -> None:
+    """`dy`, which begins at row `dy_origin`, is written only under dropout. Otherwise `dx` serves for both."""
+    d = moments.shape[1]
+    share_of_batch = splat(d / len(grad))
+    for first in range(start, end, BLOCK):
         for c in range(0, d, LANES):
-            centred = load(origin, row + c, d - c) - load(moments, c, d - c)
-            store(out, row + c, d - c, centred * load(scale, c, d - c) + load(bias, c, d - c))
+            mean = load(moments, c, d - c)
+            scale = load(moments, 2 * d + c, d - c)
+            slope = load(sums, c, d - c) * load(moments, d + c, d - c) * share_of_batch
+            shift = load(sums, d + c, d - c) * share_of_batch
+            for at in range(first * d + c, min(first + BLOCK, end) * d, d):
+                prefetch(grad, at + BLOCK * d)
+                prefetch(joined, at + BLOCK * d)
+                prefetch(dx, at + BLOCK * d)
+                value = (load(grad, at, d - c) - shift - (load(joined, at, d - c) - mean) * slope) * scale
+                store(dx, at, d - c, value)
+                if rate:
+                    store(dy, at - dy_origin * d, d - c, value * kept(seed, at, rate))
+
+
+@kernel
+def _forward(
+    turn: Turn, x: np.ndarray, y: np.ndarray, rate: float, seed: int, joined: np.ndarray, sums: np.ndarray
+) -> None:
+    for part, first, last in claimed(turn, len(x) // sums.shape[2]):
+        join(x, y, rate, seed, joined, sums[part], first, first, last)
+
+
+@kernel
+def _moments(joined: np.ndarray, sums: np.ndarray, weight: np.ndarray, running: np.ndarray) -> np.ndarray:
+    parts, _, d = sums.shape
+    n = len(joined) // d
+    size = part_size(n, parts)
+    moments = np.empty((3, d), np.float32)
+    for c in range(d):
+        plain = squares = 0.0  # about the first row of all
+        for part, first in enumerate(range(0, n, size)):
+            count = min(size, n - first)
+            shift = np.float64(joined[first * d + c]) - joined[c]
+            plain += sums[part, 0, c] + count * shift
+            squares += sums[part, 1, c] + shift * (2.0 * sums[part, 0, c] + count * shift)
+        variance = abs(squares / n - (plain / n) ** 2)
+        moments[0, c] = joined[c] + plain / n
+        moments[1, c] = 1 / math.sqrt(variance + EPSILON)
+        moments[2, c] = weight[c] * moments[1, c]
+        running[c] += MOMENTUM * (moments[0, c] - running[c])
+        running[d + c] += MOMENTUM * (variance * n / (n - 1) - running[d + c])
     return moments
 
 
 @kernel
+def _normalise(
+    turn: Turn, joined: np.ndarray, moments: np.ndarray, bias: np.ndarray, out: np.ndarray
+) -> None:
+    d = len(bias)
+    for part, first, last in claimed(turn, len(joined) // d):
+        for row in range(first * d, last * d, d):
+            for c in range(0, d, LANES):
+                centred = load(joined, row + c, d - c) - load(moments, c, d - c)
+                store(out, row + c, d - c, centred * load(moments, 2 * d + c, d - c) + load(bias, c, d - c))
+
+
+@kernel
+def _sum_gradients(
+    turn: Turn, grad: np.ndarray, joined: np.ndarray, moments: np.ndarray, sums: np.ndarray
+) -> None:
+    d = moments.shape[1]
+    for part, start, end in claimed(turn, len(grad) // d):
+        for first in range(start, end, BLOCK):
+            for c in range(0, d, LANES):
+                plain = products = splat(0)
+                mean = load(moments, c, d - c)
+                for at in range(first * d + c, min(first + BLOCK, end) * d, d):
+                    prefetch(grad, at + BLOCK * d)
+                    prefetch(joined, at + BLOCK * d)
+                    g = load(grad, at, d - c)
+                    plain += g
+                    products += g * (load(joined, at, d - c) - mean)
+                add_to(sums, 2 * part * d + c, d - c, products * load(moments, d + c, d - c))
+                add_to(sums, (2 * part + 1) * d + c, d - c, plain)
+
+
+@kernel
 def _backward(
+    turn: Turn,
     grad: np.ndarray,
     joined: np.ndarray,
-    rate: float,
-    seed: int,
-    weight: np.ndarray,
-    moments: np.ndarray,
     dx: np.ndarray,
     dy: np.ndarray,
-    dw: np.ndarray,
-    db: np.ndarray,
+    moments: np.ndarray,
+    sums: np.ndarray,
+    rate: float,
+    seed: int,
 ) -> None:
-    """`dy` is written only under dropout. Without it, `dx` is the gradient of both summands."""
-    d = len(weight)
-    n = len(grad) // d
-    for first in range(0, n, BLOCK):
-        for c in range(0, d, LANES):
-            sums = products = splat(0)
-            mean = load(moments, c, d - c)
-            for at in range(first * d + c, min(first + BLOCK, n) * d, d):
-                g = load(grad, at, d - c)
-                sums += g
-                products += g * (load(joined, at, d - c) - mean)
-            add_to(db, c, d - c, sums)
-            add_to(dw, c, d - c, products * load(moments, d + c, d - c))
-    for first in range(0, n, BLOCK):
-        for c in range(0, d, LANES):
-            mean = load(moments, c, d - c)
-            inverse = load(moments, d + c, d - c)
-            scale = load(weight, c, d - c) * inverse
-            shift = load(db, c, d - c) / n
-            slope = load(dw, c, d - c) * inverse / n
-            for at in range(first * d + c, min(first + BLOCK, n) * d, d):
-                value = (load(grad, at, d - c) - shift - (load(joined, at, d - c) - mean) * slope) * scale
-                store(dx, at, d - c, value)
-                if rate:
-                    store(dy, at, d - c, value * kept(seed, at, rate))
+    for part, first, last in claimed(turn, len(grad) // moments.shape[1]):
+        back_through(grad, joined, moments, sums, rate, seed, dx, dy, np.int64(0), first, last)

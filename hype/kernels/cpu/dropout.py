@@ -6,9 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hype.jit import kernel
+from hype.jit import kernel, routine
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
 from hype.kernels.cpu.simd import LANES, kept, load, store
+from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
+
+ROW = 256  # entries that are as much work as a row of other kernels
 
 
 def drop(x: Tensor, rate: float) -> Tensor:
@@ -20,7 +23,7 @@ class _Dropout(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, rate: float, seed: int) -> Tensor:
         out = empty_like(x)
         ctx.mask = rate, seed
-        _drop(flat(x), flat(out), rate, seed)
+        share(_drop, parts_for(x.numel() // ROW), flat(x), flat(out), rate, seed)
         return out
 
     @staticmethod
@@ -28,8 +31,14 @@ class _Dropout(torch.autograd.Function):
         return _Dropout.apply(grad, *ctx.mask), None, None
 
 
-@kernel
-def _drop(x: np.ndarray, out: np.ndarray, rate: float, seed: int) -> None:
-    for i in range(0, len(x), LANES):
-        left = min(LANES, len(x) - i)
+@routine
+def drop_span(x: np.ndarray, out: np.ndarray, first: int, last: int, rate: float, seed: int) -> None:
+    for i in range(first, last, LANES):
+        left = min(LANES, last - i)
         store(out, i, left, load(x, i, left) * kept(seed, i, rate))
+
+
+@kernel
+def _drop(turn: Turn, x: np.ndarray, out: np.ndarray, rate: float, seed: int) -> None:
+    for part, first, last in claimed(turn, len(x)):
+        drop_span(x, out, first, last, rate, seed)

@@ -1,4 +1,4 @@
-"""Attention over each node's in-neighbours, in one pass over the edges."""
+"""Attention over each node's in-neighbours. Rows are taken in whole vectors, whatever the heads' width."""
 
 from typing import Any
 
@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from hype.jit import kernel
+from hype.jit import inline, kernel, routine
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, splat, store, total
+from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, pick, splat, store, total, whole
+from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 from hype.kernels.structure import Links
+
+CHUNK = 32  # edges whose rows are written before any is summed
 
 
 def edge_attention(
@@ -44,7 +47,7 @@ class _Attention(torch.autograd.Function):
         out = qkv.new_empty(links.nodes, d)
         weights = qkv.new_zeros(edges, heads) if bias is None else bias.contiguous().clone()
         products = qkv.new_empty(edges, d) if keep else None
-        _forward(flat(qkv), flat(gates), *ctx.graph, flat(weights), flat(products), flat(out))
+        share(_forward, parts_for(edges), *ctx.graph, *map(flat, (qkv, gates, weights, products, out)))
         ctx.save_for_backward(qkv, gates, weights)
         return out, products
 
@@ -52,140 +55,188 @@ class _Attention(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor, grad_products: Tensor | None) -> tuple[Tensor | None, ...]:
         qkv, gates, weights = ctx.saved_tensors
-        dqkv = zeros_like(qkv)
+        parts = parts_for(len(weights))
+        dqkv = empty_like(qkv)
         dgates = None
-        dbias = empty_like(weights) if ctx.needs_input_grad[2] else None
+        dlogits = zeros_like(weights)
         if gates is not None:
-            # The gradients of gates by type are sums. That of an edge's own gate is written once.
-            summed = ctx.by_type or not len(weights)
-            dgates = zeros_like(gates) if summed else empty_like(gates)
-        _backward(
-            flat(qkv),
-            flat(gates),
-            *ctx.graph,
-            flat(weights),
-            flat(grad),
-            flat(grad_products),
-            flat(dqkv),
-            flat(dgates),
-            flat(dbias),
-        )
-        return dqkv, dgates, dbias, None, None, None, None
+            # Each part sums the gradients of gates by type. That of an edge's own gate is written once.
+            dgates = gates.new_zeros(parts, *gates.shape) if ctx.by_type else empty_like(gates)
+        arrays = map(flat, (qkv, gates, weights, grad, grad_products, dqkv, dgates, dlogits))
+        share(_backward, parts, _cuts(*ctx.graph[:2], parts), *ctx.graph, *arrays)
+        if dgates is not None and ctx.by_type:
+            dgates = dgates.sum(0)
+        return dqkv, dgates, dlogits if ctx.needs_input_grad[2] else None, None, None, None, None
+
+
+@kernel
+def _cuts(starts: np.ndarray, senders: np.ndarray, parts: int) -> np.ndarray:
+    """The first node of each part. No edge joins two parts, so a sender's gradient has one writer."""
+    nodes = len(starts) - 1
+    opened = np.zeros(nodes + 2, np.int64)
+    for i in range(nodes):
+        low = high = i
+        for edge in range(starts[i], starts[i + 1]):
+            low = min(low, senders[np.uint64(edge)])
+            high = max(high, senders[np.uint64(edge)])
+        opened[low + 1] += 1
+        opened[high + 1] -= 1
+    free = np.flatnonzero(opened[:-1].cumsum() == 0)
+    cuts = np.zeros(parts + 1, np.int64)
+    at = 0
+    for part in range(1, parts + 1):
+        while free[at] * parts < part * nodes:
+            at += 1
+        cuts[part] = free[at]
+    return cuts
+
+
+@kernel
+def _columns(d: int, heads: int) -> np.ndarray:
+    """For `_by_column`: how many heads each column lies past the first column of its vector, and that head."""
+    width = d // heads
+    out = np.zeros(2 * whole(d), np.int32)
+    for c in range(d):
+        first = c // LANES * LANES // width
+        out[c] = c // width - first
+        out[whole(d) + c] = first
+    return out
+
+
+@inline
+def _by_column(by_head: np.ndarray, at: int, columns: np.ndarray, c: int) -> Any:
+    """For the vector of columns from `c` on, each one's entry of the row of heads at `at`."""
+    first = columns[np.uint64(len(columns) // 2 + c)]
+    return pick(load(by_head, at + first, min(len(by_head) - at - first, LANES)), columns, c)
+
+
+@routine
+def _add_by_head(x: np.ndarray, first: int, rows: int, d: int, heads: int, out: np.ndarray, at: int) -> None:
+    width = d // heads
+    for k in range(rows * heads):
+        start = first + k * width
+        value = load(x, start, width)
+        for c in range(LANES, width, LANES):
+            value += load(x, start + c, width - c)
+        out[np.uint64(at + k)] += total(value)
 
 
 @kernel
 def _forward(
-    qkv: np.ndarray,
-    gates: np.ndarray,
+    turn: Turn,
     starts: np.ndarray,
     senders: np.ndarray,
     types: np.ndarray,
     d: int,
     heads: int,
+    qkv: np.ndarray,
+    gates: np.ndarray,
     weights: np.ndarray,
     products: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    width = d // heads
-    nodes = len(starts) - 1
-    scale = splat(width**-0.5)
-    for i in range(nodes):
-        for edge in range(starts[i], starts[i + 1]):
-            key = senders[np.uint64(edge)] * 3 * d + d
-            gate = (types[np.uint64(edge)] if len(types) else edge) * d
-            for head in range(heads):
-                logit = splat(0)
-                end = (head + 1) * width
-                for c in range(head * width, end, LANES):
-                    value = load(qkv, i * 3 * d + c, end - c) * load(qkv, key + c, end - c) * scale
+    scale = splat((d // heads) ** -0.5)
+    columns = _columns(d, heads)
+    keep = len(products) > 0
+    terms = products if keep else np.empty(CHUNK * d, np.float32)
+    for part, start, end in claimed(turn, len(starts) - 1):
+        i = start
+        for first in range(starts[start], starts[end], CHUNK):
+            last = min(first + CHUNK, starts[end])
+            origin = 0 if keep else first
+            for edge in range(first, last):
+                while starts[np.uint64(i + 1)] <= edge:
+                    i += 1
+                key = senders[np.uint64(edge)] * 3 * d + d
+                gate = (types[np.uint64(edge)] if len(types) else edge) * d
+                for c in range(0, d, LANES):
+                    value = load(qkv, i * 3 * d + c, d - c) * load(qkv, key + c, d - c) * scale
                     if len(gates):
-                        value *= load(gates, gate + c, end - c)
-                    if len(products):
-                        store(products, edge * d + c, end - c, value)
-                    logit += value
-                weights[np.uint64(edge * heads + head)] += total(logit)
-    for i in range(nodes):
-        for head in range(0, heads, LANES):
-            span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)
-            left = heads - head
-            top = splat(-np.inf)
-            sums = splat(0)
-            for at in span:
-                top = maximum(top, load(weights, at, left))
-            for at in span:
-                sums += exp(load(weights, at, left) - top)
-            for at in span:
-                store(weights, at, left, exp(load(weights, at, left) - top) / sums)
-    for i in range(nodes):
-        for head in range(heads):
-            end = (head + 1) * width
-            for c in range(head * width, end, LANES):
+                        value *= load(gates, gate + c, d - c)
+                    store(terms, (edge - origin) * d + c, d - c, value)
+            _add_by_head(terms, (first - origin) * d, last - first, d, heads, weights, first * heads)
+        for i in range(start, end):
+            for head in range(0, heads, LANES):
+                span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)
+                left = heads - head
+                top = splat(-np.inf)
+                sums = splat(0)
+                for at in span:
+                    top = maximum(top, load(weights, at, left))
+                for at in span:
+                    sums += exp(load(weights, at, left) - top)
+                for at in span:
+                    store(weights, at, left, exp(load(weights, at, left) - top) / sums)
+        for i in range(start, end):
+            for c in range(0, d, LANES):
                 value = splat(0)
                 for edge in range(starts[i], starts[i + 1]):
-                    sent = load(qkv, senders[np.uint64(edge)] * 3 * d + 2 * d + c, end - c)
-                    value += sent * weights[np.uint64(edge * heads + head)]
-                store(out, i * d + c, end - c, value)
+                    sent = load(qkv, senders[np.uint64(edge)] * 3 * d + 2 * d + c, d - c)
+                    value += sent * _by_column(weights, edge * heads, columns, c)
+                store(out, i * d + c, d - c, value)
 
 
 @kernel
 def _backward(
-    qkv: np.ndarray,
-    gates: np.ndarray,
+    turn: Turn,
+    cuts: np.ndarray,
     starts: np.ndarray,
     senders: np.ndarray,
     types: np.ndarray,
     d: int,
     heads: int,
+    qkv: np.ndarray,
+    gates: np.ndarray,
     weights: np.ndarray,
     grad: np.ndarray,
     grad_products: np.ndarray,
     dqkv: np.ndarray,
     dgates: np.ndarray,
-    dbias: np.ndarray,
+    dlogits: np.ndarray,
 ) -> None:
-    width = d // heads
-    nodes = len(starts) - 1
-    scale = splat(width**-0.5)
-    dweights = np.empty(np.diff(starts).max(), np.float32)
-    for i in range(nodes):
-        first = starts[i]
-        last = starts[i + 1]
-        for head in range(heads):
-            end = (head + 1) * width
-            mean = np.float32(0)
+    scale = splat((d // heads) ** -0.5)
+    columns = _columns(d, heads)
+    terms = np.empty(CHUNK * d, np.float32)
+    for part, _, _ in claimed(turn, len(cuts)):
+        start = i = cuts[part]
+        end = cuts[part + 1]
+        dqkv[start * 3 * d : end * 3 * d] = 0
+        for first in range(starts[start], starts[end], CHUNK):
+            last = min(first + CHUNK, starts[end])
             for edge in range(first, last):
+                while starts[np.uint64(i + 1)] <= edge:
+                    i += 1
                 value = senders[np.uint64(edge)] * 3 * d + 2 * d
-                weight = weights[np.uint64(edge * heads + head)]
-                lanes = splat(0)
-                for c in range(head * width, end, LANES):
-                    g = load(grad, i * d + c, end - c)
-                    lanes += g * load(qkv, value + c, end - c)
-                    add_to(dqkv, value + c, end - c, g * weight)
-                dweight = total(lanes)
-                dweights[np.uint64(edge - first)] = dweight
-                mean += weight * dweight
-            if len(dbias):
-                for edge in range(first, last):
-                    at = edge * heads + head
-                    dbias[at] = weights[at] * (dweights[edge - first] - mean)
-            for c in range(head * width, end, LANES):
-                q = load(qkv, i * 3 * d + c, end - c) * scale
-                dq = splat(0)
-                for edge in range(first, last):
-                    key = senders[np.uint64(edge)] * 3 * d + d + c
-                    k = load(qkv, key, end - c)
-                    g = splat(
-                        weights[np.uint64(edge * heads + head)] * (dweights[np.uint64(edge - first)] - mean)
-                    )
+                for c in range(0, d, LANES):
+                    g = load(grad, i * d + c, d - c)
+                    store(terms, (edge - first) * d + c, d - c, g * load(qkv, value + c, d - c))
+                    add_to(dqkv, value + c, d - c, g * _by_column(weights, edge * heads, columns, c))
+            _add_by_head(terms, np.int64(0), last - first, d, heads, dlogits, first * heads)
+        for i in range(start, end):
+            for head in range(0, heads, LANES):
+                span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)
+                left = heads - head
+                mean = splat(0)
+                for at in span:
+                    mean += load(weights, at, left) * load(dlogits, at, left)
+                for at in span:
+                    store(dlogits, at, left, load(weights, at, left) * (load(dlogits, at, left) - mean))
+        for i in range(start, end):
+            for edge in range(starts[i], starts[i + 1]):
+                key = senders[np.uint64(edge)] * 3 * d + d
+                gate = (types[np.uint64(edge)] if len(types) else edge) * d
+                for c in range(0, d, LANES):
+                    q = load(qkv, i * 3 * d + c, d - c)
+                    k = load(qkv, key + c, d - c)
+                    g = _by_column(dlogits, edge * heads, columns, c)
                     if len(grad_products):
-                        g += load(grad_products, edge * d + c, end - c)
+                        g += load(grad_products, edge * d + c, d - c)
+                    g *= scale
                     if len(types):
-                        gate = types[np.uint64(edge)] * d + c
-                        add_to(dgates, gate, end - c, g * q * k)
-                        g *= load(gates, gate, end - c)
+                        add_to(dgates, part * len(gates) + gate + c, d - c, g * q * k)
                     elif len(gates):
-                        store(dgates, edge * d + c, end - c, g * q * k)
-                        g *= load(gates, edge * d + c, end - c)
-                    dq += g * k
-                    add_to(dqkv, key, end - c, g * q)
-                store(dqkv, i * 3 * d + c, end - c, dq * scale)
+                        store(dgates, gate + c, d - c, g * q * k)
+                    if len(gates):
+                        g *= load(gates, gate + c, d - c)
+                    add_to(dqkv, i * 3 * d + c, d - c, g * k)
+                    add_to(dqkv, key + c, d - c, g * q)

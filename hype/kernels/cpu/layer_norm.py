@@ -1,6 +1,5 @@
 """Dropout(ReLU(LayerNorm(x))) without intermediate tensors."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,23 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
-from hype.kernels.cpu.arguments import draw_seed, empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, kept, load, maximum, splat, store, total, where_positive
+from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.simd import (
+    LANES,
+    add_to,
+    kept,
+    load,
+    maximum,
+    prefetch,
+    splat,
+    store,
+    total,
+    where_positive,
+)
+from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 from hype.kernels.layer_norm import EPSILON
+
+BLOCK = 16  # rows whose sums are under way together
 
 
 def norm_relu_dropout(x: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
@@ -24,7 +37,8 @@ class _Step(torch.autograd.Function):
         out = empty_like(x)
         ctx.moments = np.empty((x.shape[0], 2), np.float32)
         ctx.rate = rate
-        _forward(flat(x), flat(weight), flat(bias), rate, draw_seed(rate), ctx.moments, flat(out))
+        arrays = map(flat, (x, weight, bias, out))
+        share(_forward, parts_for(len(x)), *arrays, ctx.moments, rate, draw_seed(rate))
         ctx.save_for_backward(x, weight, out)
         return out
 
@@ -33,72 +47,85 @@ class _Step(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, weight, out = ctx.saved_tensors
         dx = empty_like(x)
-        dw = zeros_like(weight)
-        db = zeros_like(weight)
-        _backward(
-            flat(grad), flat(x), flat(weight), flat(out), ctx.rate, ctx.moments, flat(dx), flat(dw), flat(db)
-        )
-        return dx, dw, db, None
+        sums = x.new_zeros(parts_for(len(x)), 2, len(weight))
+        share(_backward, len(sums), *map(flat, (grad, x, weight, out, dx, sums)), ctx.moments, ctx.rate)
+        return dx, *sums.sum(0), None
 
 
 @kernel
 def _forward(
+    turn: Turn,
     x: np.ndarray,
     weight: np.ndarray,
     bias: np.ndarray,
+    out: np.ndarray,
+    moments: np.ndarray,
     rate: float,
     seed: int,
-    moments: np.ndarray,
-    out: np.ndarray,
 ) -> None:
     d = len(weight)
     ones = np.ones(len(weight), np.float32)
-    for i in range(len(moments)):
-        sums = squares = splat(0)
-        for c in range(0, d, LANES):
-            sums += load(x, i * d + c, d - c)
-        mean = total(sums) / d
-        for c in range(0, d, LANES):
-            centred = load(x, i * d + c, d - c) - load(ones, c, d - c) * mean
-            squares += centred * centred
-        moments[i, 0] = mean
-        moments[i, 1] = 1 / math.sqrt(total(squares) / d + EPSILON)
-    for i in range(len(moments)):
-        for c in range(0, d, LANES):
-            normal = (load(x, i * d + c, d - c) - moments[i, 0]) * moments[i, 1]
-            value = maximum(normal * load(weight, c, d - c) + load(bias, c, d - c), 0)
-            store(out, i * d + c, d - c, value * kept(seed, i * d + c, rate) if rate else value)
+    share_of_row = np.float32(1 / d)
+    for part, start, end in claimed(turn, len(moments)):
+        for first in range(start, end, BLOCK):
+            last = min(first + BLOCK, end)
+            for i in range(first, last):
+                sums = splat(0)
+                for c in range(0, d, LANES):
+                    sums += load(x, i * d + c, d - c)
+                moments[i, 0] = total(sums) * share_of_row
+            for i in range(first, last):
+                squares = splat(0)
+                mean = splat(moments[i, 0])
+                for c in range(0, d, LANES):
+                    centred = load(x, i * d + c, d - c) - load(ones, c, d - c) * mean
+                    squares += centred * centred
+                moments[i, 1] = np.float32(1) / np.sqrt(total(squares) * share_of_row + np.float32(EPSILON))
+            for c in range(0, d, LANES):
+                scale = load(weight, c, d - c)
+                shift = load(bias, c, d - c)
+                for i in range(first, last):
+                    at = i * d + c
+                    prefetch(x, at + BLOCK * d)
+                    prefetch(out, at + BLOCK * d)
+                    normal = (load(x, at, d - c) - moments[np.uint64(i), 0]) * moments[np.uint64(i), 1]
+                    value = maximum(normal * scale + shift, 0)
+                    store(out, at, d - c, value * kept(seed, at, rate) if rate else value)
 
 
 @kernel
 def _backward(
+    turn: Turn,
     grad: np.ndarray,
     x: np.ndarray,
     weight: np.ndarray,
     out: np.ndarray,
-    rate: float,
-    moments: np.ndarray,
     dx: np.ndarray,
-    dw: np.ndarray,
-    db: np.ndarray,
+    sums: np.ndarray,
+    moments: np.ndarray,
+    rate: float,
 ) -> None:
+    """`sums` has each part's gradients of the weight and the bias."""
     d = len(weight)
-    scale = 1 / (1 - rate)
-    for i in range(len(moments)):
-        mean = moments[i, 0]
-        inverse = moments[i, 1]
-        sums = products = splat(0)
-        for c in range(0, d, LANES):
-            g = where_positive(load(out, i * d + c, d - c), load(grad, i * d + c, d - c)) * scale
-            normal = (load(x, i * d + c, d - c) - mean) * inverse
-            add_to(dw, c, d - c, g * normal)
-            add_to(db, c, d - c, g)
-            g *= load(weight, c, d - c)
-            store(dx, i * d + c, d - c, g)
-            sums += g
-            products += g * normal
-        shift = total(sums) / d
-        slope = total(products) * inverse / d
-        for c in range(0, d, LANES):
-            value = load(dx, i * d + c, d - c) - shift - (load(x, i * d + c, d - c) - mean) * slope
-            store(dx, i * d + c, d - c, value * inverse)
+    scale = splat(1 / (1 - rate))
+    share_of_row = np.float32(1 / d)
+    for part, first, last in claimed(turn, len(moments)):
+        for i in range(first, last):
+            mean = moments[i, 0]
+            inverse = moments[i, 1]
+            plain = products = splat(0)
+            for c in range(0, d, LANES):
+                at = i * d + c
+                g = where_positive(load(out, at, d - c), load(grad, at, d - c)) * scale
+                normal = (load(x, at, d - c) - mean) * inverse
+                add_to(sums, 2 * part * d + c, d - c, g * normal)
+                add_to(sums, (2 * part + 1) * d + c, d - c, g)
+                g *= load(weight, c, d - c)
+                store(dx, at, d - c, g)
+                plain += g
+                products += g * normal
+            shift = total(plain) * share_of_row
+            slope = total(products) * inverse * share_of_row
+            for c in range(0, d, LANES):
+                value = load(dx, i * d + c, d - c) - shift - (load(x, i * d + c, d - c) - mean) * slope
+                store(dx, i * d + c, d - c, value * inverse)

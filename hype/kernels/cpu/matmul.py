@@ -1,18 +1,26 @@
-"""Products of small matrices inside kernels, a tile of registers at a time."""
+"""Products of small matrices inside kernels, a tile of registers at a time.
 
-import itertools
+A matrix is known by its address, which keeps no array alive. So make one only inside a `routine`.
+"""
+
+from functools import partial
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from hype.jit import kernel
+from hype.jit import kernel, routine
 from hype.kernels.cpu.simd import (
+    F32,
     I64,
     INDEX,
     LANES,
+    LINE,
     WIDE,
+    ZEROS,
+    emit_by_vectors,
     emit_fma,
     emit_load,
     emit_maximum,
@@ -28,43 +36,103 @@ TILE_ROWS = 6
 TILE_VECTORS = 4 if WIDE else 2
 NO_FLOOR = -np.inf
 
-Matrix = tuple[np.ndarray, int, int]  # a flat array, the offset of the first entry, the step between rows
-_MATRIX = (None, INDEX, INDEX)  # a Matrix as a parameter of a primitive
+Rows = tuple[np.ndarray, int, int]  # a flat array, the offset of the first row, and the step between rows
+Matrix = tuple[
+    int, int, int
+]  # the address of the first entry, and the steps between rows and between columns
+NOTHING = 0, 0, 0  # zeros to start from, or no rows to fetch
+_MATRIX = (INDEX, INDEX, INDEX)
 
 
-@kernel
+@primitive(types.UniTuple(INDEX, 3), (None, INDEX, INDEX))
+def matrix(builder: Any, rows: Any) -> Any:
+    """The Matrix of some Rows."""
+    data, offset, step = rows
+    return cgutils.pack_array(builder, [builder.ptrtoint(builder.gep(data, [offset]), I64), step, I64(1)])
+
+
+@routine
+def turned(rows: Matrix) -> Matrix:
+    return rows[0], rows[2], rows[1]
+
+
+@routine
 def product(
     a: Matrix,
-    a_step: int,
     b: Matrix,
     start: Matrix,
     c: Matrix,
-    rows: int,
-    columns: int,
-    depth: int,
+    shape: tuple[int, int, int],
     floor: float,
+    soon: tuple[Matrix, Matrix],
+    soon_rows: int,
 ) -> None:
-    """c = max(start + a·b, floor). `a_step` is the step between a's columns, so a can be a transpose."""
+    """c = max(start + a·b, floor), of shape (rows, columns, depth). Only `a` may be turned.
+
+    Meanwhile the first `soon_rows` rows of two matrices are fetched from memory, a little with each tile.
+    """
+    rows, columns, depth = shape
     vectors = -(-columns // LANES)
     panels = -(-vectors // TILE_VECTORS)
-    span = -(-vectors // panels) * LANES
-    for first in range(0, columns, span):
-        _panel(a, a_step, b, start, c, first, rows, min(span, columns - first), depth, floor)
+    span = -(-vectors // panels) * LANES if panels > 1 else columns
+    tiles = max(rows // TILE_ROWS, 1)
+    one = other = 0  # lines for each tile
+    if soon_rows:
+        one = -(-soon_rows * soon[0][1] // (LINE * panels * tiles))
+        other = -(-soon_rows * soon[1][1] // (LINE * panels * tiles))
+    for panel in range(panels):
+        done = panel * tiles * LINE * 4
+        fetch = (soon[0][0] + done * one, one), (soon[1][0] + done * other, other)
+        _panel(a, b, start, c, panel * span, rows, min(span, columns - panel * span), depth, floor, fetch)
+
+
+@routine
+def transpose(a: Matrix, out: Matrix, rows: int, columns: int, scale: float) -> None:
+    """out = scale·aᵀ, where `a` has those rows and columns."""
+    for i in range(0, rows, LANES):
+        for j in range(0, columns, LANES):
+            _turn_square(a, out, i, j, rows - i, columns - j, scale)
 
 
 @kernel
 def aligned(size: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    space = np.zeros(size + 16, np.float32)
-    skip = (16 - np.int64(space.ctypes.data) // 4 % 16) % 16
+    space = np.zeros(size + LINE, np.float32)
+    skip = (LINE - np.int64(space.ctypes.data) // 4 % LINE) % LINE
     return space[skip : skip + size]
 
 
-@primitive(types.void, _MATRIX, INDEX, _MATRIX, _MATRIX, _MATRIX, INDEX, INDEX, INDEX, INDEX, vector)
+def _entry(builder: Any, of: Any, row: Any, column: Any) -> tuple[Any, Any]:
+    return builder.inttoptr(of[0], F32.as_pointer()), builder.add(builder.mul(row, of[1]), column)
+
+
+@primitive(types.void, _MATRIX, _MATRIX, *[INDEX] * 4, vector)
+def _turn_square(
+    builder: Any, a: Any, out: Any, top: Any, left: Any, rows: Any, columns: Any, scale: Any
+) -> None:
+    """Up to LANES rows and columns. Each perfect shuffle rotates the bits of an entry's place by one."""
+    last = builder.sub(rows, I64(1))
+    square = []
+    for row in map(I64, range(LANES)):
+        real = builder.add(top, builder.select(builder.icmp_signed("<", row, last), row, last))
+        square.append(emit_load(builder, *_entry(builder, a, real, left), columns))
+    half = LANES // 2
+    zipped = [
+        ir.Constant(ir.VectorType(ir.IntType(32), LANES), [at + k // 2 + k % 2 * LANES for k in range(LANES)])
+        for at in (0, half)
+    ]
+    for _ in range(half.bit_length()):
+        square = [builder.shuffle_vector(square[k], square[k + half], z) for k in range(half) for z in zipped]
+    for column, value in zip(map(I64, range(LANES)), square, strict=True):
+        with builder.if_then(builder.icmp_signed("<", column, columns)):
+            into = _entry(builder, out, builder.add(left, column), top)
+            emit_store(builder, *into, rows, builder.fmul(value, scale))
+
+
+@primitive(types.void, *[_MATRIX] * 4, *[INDEX] * 4, vector, ((INDEX, INDEX), (INDEX, INDEX)))
 def _panel(
     builder: Any,
     a: Any,
-    a_step: Any,
     b: Any,
     start: Any,
     c: Any,
@@ -73,45 +141,49 @@ def _panel(
     columns: Any,
     depth: Any,
     floor: Any,
+    fetch: Any,
 ) -> None:
     """`product` for up to TILE_VECTORS vectors of columns from `first` on, a tile of rows at a time."""
 
-    def at(matrix: Any, row: Any, column: Any) -> tuple[Any, Any]:
-        return matrix[0], builder.add(builder.add(matrix[1], builder.mul(row, matrix[2])), column)
+    at = partial(_entry, builder)
+
+    def fetch_some(number: Any) -> None:
+        for address, lines in fetch:
+            with cgutils.for_range(builder, lines) as loop:
+                line = builder.add(builder.mul(number, lines), loop.index)
+                emit_prefetch(builder, *at([address, I64(LINE)], line, I64(0)), level=2)
 
     def tile(indices: list[Any], spans: list[tuple[Any, Any]]) -> None:
-        sums = [
-            [
-                cgutils.alloca_once_value(builder, emit_load(builder, *at(start, row, to), n))
-                for to, n in spans
-            ]
-            for row in indices
+        sums = [[cgutils.alloca_once_value(builder, ZEROS) for _ in spans] for _ in indices]
+        entries = [
+            (slot, row, to, n)
+            for slots, row in zip(sums, indices, strict=True)
+            for slot, (to, n) in zip(slots, spans, strict=True)
         ]
-        if len(spans) > 2:
-            for row, (to, _) in itertools.product(indices, spans):
-                emit_prefetch(builder, *at(c, builder.add(row, I64(len(indices))), to))
+        with builder.if_then(builder.icmp_signed("!=", start[0], I64(0))):
+            for slot, row, to, n in entries:
+                builder.store(emit_load(builder, *at(start, row, to), n), slot)
         with cgutils.for_range(builder, depth) as loop:
             right = [emit_load(builder, *at(b, loop.index, to), n) for to, n in spans]
             for row, slots in zip(indices, sums, strict=True):
-                data, offset = at(a, row, builder.mul(loop.index, a_step))
-                left = emit_spread(builder, builder.load(builder.gep(data, [offset])))
+                entry, offset = at(a, row, builder.mul(loop.index, a[2]))
+                left = emit_spread(builder, builder.load(builder.gep(entry, [offset])))
                 for slot, value in zip(slots, right, strict=True):
                     builder.store(emit_fma(builder, left, value, builder.load(slot)), slot)
-        for row, slots in zip(indices, sums, strict=True):
-            for slot, (to, n) in zip(slots, spans, strict=True):
-                emit_store(builder, *at(c, row, to), n, emit_maximum(builder, builder.load(slot), floor))
+        for slot, row, to, n in entries:
+            emit_store(builder, *at(c, row, to), n, emit_maximum(builder, builder.load(slot), floor))
 
-    needed = builder.sdiv(builder.add(columns, I64(LANES - 1)), I64(LANES))
-    last = builder.sub(rows, I64(1))
-    for vectors in range(1, TILE_VECTORS + 1):
-        with builder.if_then(builder.icmp_signed("==", needed, I64(vectors))):
-            counts = [I64(LANES)] * (vectors - 1) + [builder.sub(columns, I64(LANES * (vectors - 1)))]
-            spans = [(builder.add(first, I64(LANES * v)), count) for v, count in enumerate(counts)]
-            height = 8 if vectors == 1 else TILE_ROWS  # enough sums in flight to hide the latency
-            whole = builder.sub(rows, builder.srem(rows, I64(height)))
-            with cgutils.for_range_slice(builder, I64(0), whole, I64(height)) as (top, _):
-                tile([builder.add(top, I64(r)) for r in range(height)], spans)
-            with builder.if_then(builder.icmp_signed("<", whole, rows)):
-                # Rows past the end repeat the last one, and store the same values again.
-                rest = [builder.add(whole, I64(r)) for r in range(height - 1)]
-                tile([builder.select(builder.icmp_signed("<", row, last), row, last) for row in rest], spans)
+    def tiles(counts: list[Any]) -> None:
+        spans = [(builder.add(first, I64(LANES * v)), count) for v, count in enumerate(counts)]
+        height = 8 if len(spans) == 1 else TILE_ROWS  # enough sums in flight to hide the latency
+        whole = builder.sub(rows, builder.srem(rows, I64(height)))
+        with cgutils.for_range_slice(builder, I64(0), whole, I64(height)) as (top, number):
+            fetch_some(number)
+            tile([builder.add(top, I64(r)) for r in range(height)], spans)
+        with builder.if_then(builder.icmp_signed("<", whole, rows)):
+            # Rows past the end repeat the last one, and store the same values again.
+            last = builder.sub(rows, I64(1))
+            rest = [builder.add(whole, I64(r)) for r in range(height - 1)]
+            tile([builder.select(builder.icmp_signed("<", row, last), row, last) for row in rest], spans)
+
+    emit_by_vectors(builder, columns, TILE_VECTORS, tiles)

@@ -7,13 +7,26 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from hype.jit import inline, kernel
-from hype.kernels.cpu.arguments import draw_seed, flat, zeros_like
-from hype.kernels.cpu.matmul import NO_FLOOR, aligned, product
-from hype.kernels.cpu.simd import LANES, exp, kept, load, maximum, splat, store, total, where_positive
+from hype.jit import kernel, routine
+from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.matmul import (
+    NO_FLOOR,
+    NOTHING,
+    Matrix,
+    Rows,
+    aligned,
+    matrix,
+    product,
+    transpose,
+    turned,
+)
+from hype.kernels.cpu.simd import LANES, exp, kept, load, maximum, splat, store, where_positive, whole
+from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 from hype.kernels.structure import Pairs
 
 QUERIES = 32  # queries are handled together, one to a lane, so that a softmax never sums across lanes
+
+Graphs = tuple[np.ndarray, np.ndarray]  # where each graph's nodes start, and its pairs
 
 
 def pair_attention(
@@ -43,8 +56,10 @@ class _Attention(torch.autograd.Function):
         d = qkv.shape[1] // 3
         out = qkv.new_empty(pairs.nodes, d)
         moments = qkv.new_empty(2 * heads * pairs.nodes)
-        ctx.shared = flat(pairs.counts), d, heads, flat(mask), flat(rows, np.int64), rate, draw_seed(rate)
-        _forward(flat(qkv), flat(table), *ctx.shared, flat(moments), flat(out))
+        graphs = flat(pairs.node_starts), flat(pairs.pair_starts)
+        ctx.parts = parts_for(pairs.size // 4)
+        ctx.shared = graphs, d, heads, flat(mask), flat(rows, np.int64), float(rate), draw_seed(rate)
+        share(_forward, ctx.parts, flat(qkv), flat(table), *ctx.shared, flat(moments), flat(out))
         ctx.save_for_backward(qkv, table, moments, out)
         return out
 
@@ -52,60 +67,42 @@ class _Attention(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         qkv, table, moments, out = ctx.saved_tensors
-        dqkv = zeros_like(qkv)
-        dtable = None if table is None else zeros_like(table)
-        _backward(
-            flat(qkv),
-            flat(table),
-            *ctx.shared,
-            flat(moments),
-            flat(out),
-            flat(grad),
-            flat(dqkv),
-            flat(dtable),
-        )
-        return dqkv, dtable, None, None, None, None, None
+        dqkv = empty_like(qkv)
+        dtables = None if table is None else table.new_zeros(ctx.parts, *table.shape)
+        arrays = map(flat, (moments, out, grad, dqkv, dtables))
+        share(_backward, ctx.parts, flat(qkv), flat(table), *ctx.shared, *arrays)
+        return dqkv, None if dtables is None else dtables.sum(0), None, None, None, None, None
 
 
-@inline
-def _to_lanes(
-    x: np.ndarray, at: int, step: int, count: int, width: int, scale: float, out: np.ndarray
-) -> None:
-    for i in range(count):
-        for c in range(width):
-            out[np.uint64(c * QUERIES + i)] = x[np.uint64(at + i * step + c)] * np.float32(scale)
+@routine
+def _multiply(a: Matrix, b: Matrix, start: Matrix, c: Matrix, rows: int, columns: int, depth: int) -> None:
+    product(a, b, start, c, (rows, columns, depth), NO_FLOOR, (NOTHING, NOTHING), np.int64(0))
 
 
-@inline
-def _from_lanes(x: np.ndarray, count: int, width: int, out: np.ndarray, at: int, step: int) -> None:
-    for i in range(count):
-        for c in range(width):
-            out[np.uint64(at + i * step + c)] = x[np.uint64(c * QUERIES + i)]
+@routine
+def _copy(x: Rows, out: Rows, rows: int, read: int, written: int, scale: float) -> None:
+    for i in range(rows):
+        for c in range(0, written, LANES):
+            value = load(x[0], x[1] + i * x[2] + c, read - c)
+            store(out[0], out[1] + i * out[2] + c, written - c, value * scale)
 
 
-@kernel
+@routine
 def _logits(
-    qkv: np.ndarray,
-    keys: int,
-    d: int,
+    keys: Matrix,
+    queries: Matrix,
+    shape: tuple[int, int, int],
+    bias: tuple[np.ndarray, np.ndarray, np.ndarray],
     heads: int,
     head: int,
-    n: int,
-    count: int,
-    queries: np.ndarray,
-    bias: tuple[np.ndarray, np.ndarray, np.ndarray],
     pair: int,
-    zeros: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """out[key, query] for `count` queries. The first key and the first query make pair number `pair`."""
+    """out[key, query], of shape (keys, queries, head width). The first of each make pair number `pair`."""
     mask, table, rows = bias
-    zero = np.int64(0)
-    start = (mask, pair, n) if len(mask) else (zeros, zero, zero)
-    a = qkv, keys, 3 * d
-    b = queries, zero, zero + QUERIES
-    c = out, zero, zero + QUERIES
-    product(a, zero + 1, b, start, c, n, count, d // heads, NO_FLOOR)
+    n, count, width = shape
+    start = matrix((mask, pair, n)) if len(mask) else NOTHING
+    _multiply(keys, queries, start, matrix((out, 0, QUERIES)), n, count, width)
     if len(table):
         for j in range(n):
             for i in range(count):
@@ -115,9 +112,10 @@ def _logits(
 
 @kernel
 def _forward(
+    turn: Turn,
     qkv: np.ndarray,
     table: np.ndarray,
-    counts: np.ndarray,
+    graphs: Graphs,
     d: int,
     heads: int,
     mask: np.ndarray,
@@ -128,23 +126,28 @@ def _forward(
     out: np.ndarray,
 ) -> None:
     """`moments` keeps each softmax's largest logit, then the inverse of its sum, by head and node."""
+    node_starts, pair_starts = graphs
     width = d // heads
     nodes = len(out) // d
-    zero = np.int64(0)
-    zeros = aligned(QUERIES)
     lanes = aligned(width * QUERIES)
-    weights = aligned(counts.max() * QUERIES)
-    bias = mask, table, rows
-    first = pair = zero
-    for n in counts:
-        for head in range(heads):
+    weights = aligned(np.diff(node_starts).max() * QUERIES)
+    in_lanes = matrix((lanes, 0, QUERIES))
+    for part, start, end in claimed(turn, (len(node_starts) - 1) * heads):
+        for number in range(start, end):
+            graph, head = divmod(number, heads)
+            first = node_starts[graph]
+            pair = pair_starts[graph]
+            n = node_starts[graph + 1] - first
             column = first * 3 * d + head * width
-            keys = column + d
+            keys = matrix((qkv, column + d, 3 * d))
+            values = matrix((qkv, column + 2 * d, 3 * d))
             for block in range(0, n, QUERIES):
                 count = min(QUERIES, n - block)
                 at = head * nodes + first + block
-                _to_lanes(qkv, column + block * 3 * d, 3 * d, count, width, width**-0.5, lanes)
-                _logits(qkv, keys, d, heads, head, n, count, lanes, bias, pair + block, zeros, weights)
+                transpose(matrix((qkv, column + block * 3 * d, 3 * d)), in_lanes, count, width, width**-0.5)
+                _logits(
+                    keys, in_lanes, (n, count, width), (mask, table, rows), heads, head, pair + block, weights
+                )
                 for i in range(0, count, LANES):
                     top = splat(-1e30)
                     sums = splat(0)
@@ -158,24 +161,22 @@ def _forward(
                         store(weights, j * QUERIES + i, LANES, weight)
                     store(moments, at + i, count - i, top)
                     store(moments, heads * nodes + at + i, count - i, where_positive(sums, 1 / sums))
-                values = qkv, column + 2 * d, zero + 1
-                into = lanes, zero, zero + QUERIES
-                by_key = weights, zero, zero + QUERIES
-                product(values, 3 * d, by_key, (zeros, zero, zero), into, width, count, n, NO_FLOOR)
+                _multiply(
+                    turned(values), matrix((weights, 0, QUERIES)), NOTHING, in_lanes, width, whole(count), n
+                )
                 for i in range(0, count, LANES):
                     inverse = load(moments, heads * nodes + at + i, count - i)
                     for c in range(i, width * QUERIES, QUERIES):
                         store(lanes, c, LANES, load(lanes, c, LANES) * inverse)
-                _from_lanes(lanes, count, width, out, (first + block) * d + head * width, d)
-        first += n
-        pair += n * n
+                transpose(in_lanes, matrix((out, (first + block) * d + head * width, d)), width, count, 1.0)
 
 
 @kernel
 def _backward(
+    turn: Turn,
     qkv: np.ndarray,
     table: np.ndarray,
-    counts: np.ndarray,
+    graphs: Graphs,
     d: int,
     heads: int,
     mask: np.ndarray,
@@ -186,66 +187,74 @@ def _backward(
     out: np.ndarray,
     grad: np.ndarray,
     dqkv: np.ndarray,
-    dtable: np.ndarray,
+    dtables: np.ndarray,
 ) -> None:
+    """A head's rows are padded to whole vectors while they are summed. Each part has its own of `dtables`."""
+    node_starts, pair_starts = graphs
     width = d // heads
+    padded = whole(width)
     nodes = len(grad) // d
-    zero = np.int64(0)
-    zeros = aligned(QUERIES)
-    lanes = aligned(width * QUERIES)
+    largest = np.diff(node_starts).max()
     scale = width**-0.5
-    weights = aligned(counts.max() * QUERIES)
-    dlogits = aligned(counts.max() * QUERIES)
-    means = aligned(QUERIES)
-    step = zero + QUERIES
-    one = zero + 1
-    nothing = zeros, zero, zero
-    in_lanes = lanes, zero, step
-    by_key = weights, zero, step
-    dby_key = dlogits, zero, step
-    bias = mask, table, rows
-    first = pair = zero
-    for n in counts:
-        for head in range(heads):
+    zero = np.int64(0)
+    lanes = aligned(2 * width * QUERIES)
+    weights = aligned(largest * QUERIES)
+    dlogits = aligned(largest * QUERIES)
+    spare = aligned(QUERIES * padded), zero, padded
+    dk = aligned(largest * padded), zero, padded
+    dv = aligned(largest * padded), zero, padded
+    in_lanes = matrix((lanes, 0, QUERIES))
+    for part, start, end in claimed(turn, (len(node_starts) - 1) * heads):
+        for number in range(start, end):
+            graph, head = divmod(number, heads)
+            first = node_starts[graph]
+            pair = pair_starts[graph]
+            n = node_starts[graph + 1] - first
             column = first * 3 * d + head * width
-            keys = column + d
-            dk = dqkv, keys, 3 * d
-            dv = dqkv, column + 2 * d, 3 * d
+            keys = matrix((qkv, column + d, 3 * d))
+            values = matrix((qkv, column + 2 * d, 3 * d))
             for block in range(0, n, QUERIES):
                 count = min(QUERIES, n - block)
                 at = head * nodes + first + block
-                q = column + block * 3 * d
-                g = (first + block) * d + head * width
-                _to_lanes(qkv, q, 3 * d, count, width, scale, lanes)
-                _logits(qkv, keys, d, heads, head, n, count, lanes, bias, pair + block, zeros, weights)
-                _to_lanes(grad, g, d, count, width, 1.0, lanes)
-                values = qkv, column + 2 * d, 3 * d
-                product(values, one, in_lanes, nothing, dby_key, n, count, width, NO_FLOOR)
-                for i in range(count):  # the weighted mean of the weights' gradients
-                    mean = splat(0)
-                    for c in range(g + i * d, g + i * d + width, LANES):
-                        mean += load(grad, c, g + i * d + width - c) * load(out, c, g + i * d + width - c)
-                    means[i] = total(mean)
+                q = qkv, column + block * 3 * d, 3 * d
+                g = grad, (first + block) * d + head * width, d
+                dby_key = matrix((dlogits, 0, QUERIES))
+                transpose(matrix(q), in_lanes, count, width, scale)
+                _logits(
+                    keys, in_lanes, (n, count, width), (mask, table, rows), heads, head, pair + block, weights
+                )
+                transpose(matrix(g), in_lanes, count, width, 1.0)
+                transpose(
+                    matrix((out, g[1], d)), matrix((lanes, width * QUERIES, QUERIES)), count, width, 1.0
+                )
+                _multiply(values, in_lanes, NOTHING, dby_key, n, whole(count), width)
                 for i in range(0, count, LANES):
                     top = load(moments, at + i, count - i)
                     inverse = load(moments, heads * nodes + at + i, count - i)
-                    mean = load(means, i, count - i)
+                    mean = splat(0)  # of the weights' gradients, by weight
+                    for c in range(i, width * QUERIES, QUERIES):
+                        mean += load(lanes, c, LANES) * load(lanes, width * QUERIES + c, LANES)
                     offset = pair * heads + head * n * n + block + i
                     for j in range(n):
                         weight = exp(load(weights, j * QUERIES + i, LANES) - top) * inverse
                         dropped = weight * kept(seed, offset + j * n, rate) if rate else weight
                         change = dropped * load(dlogits, j * QUERIES + i, LANES) - weight * mean
                         store(weights, j * QUERIES + i, LANES, dropped)
-                        store(dlogits, j * QUERIES + i, LANES, change * scale)
-                product(by_key, one, (grad, g, d), dv, dv, n, width, count, NO_FLOOR)
-                product(dby_key, one, (qkv, q, 3 * d), dk, dk, n, width, count, NO_FLOOR)
-                product((qkv, keys, one), 3 * d, dby_key, nothing, in_lanes, width, count, n, NO_FLOOR)
-                _from_lanes(lanes, count, width, dqkv, q, 3 * d)
-                if len(table):
-                    for j in range(n):
-                        for i in range(count):
-                            row = rows[np.uint64(pair + j * n + block + i)]
-                            dtable[np.uint64(row * heads + head)] += dlogits[np.uint64(j * QUERIES + i)]
-        first += n
-        pair += n * n
-    dtable /= np.float32(scale)
+                        store(dlogits, j * QUERIES + i, LANES, change)
+                _copy(g, spare, count, width, padded, 1.0)
+                by_key = matrix((weights, 0, QUERIES))
+                _multiply(
+                    by_key, matrix(spare), matrix(dv) if block else NOTHING, matrix(dv), n, padded, count
+                )
+                _copy(q, spare, count, width, padded, scale)
+                _multiply(
+                    dby_key, matrix(spare), matrix(dk) if block else NOTHING, matrix(dk), n, padded, count
+                )
+                _multiply(turned(keys), dby_key, NOTHING, in_lanes, width, whole(count), n)
+                transpose(in_lanes, matrix((dqkv, q[1], 3 * d)), width, count, scale)
+                for j in range(n if len(table) else 0):
+                    for i in range(count):
+                        entry = part * len(table) + rows[np.uint64(pair + j * n + block + i)] * heads + head
+                        dtables[np.uint64(entry)] += dlogits[np.uint64(j * QUERIES + i)]
+            _copy(dk, (dqkv, column + d, 3 * d), n, padded, width, 1.0)
+            _copy(dv, (dqkv, column + 2 * d, 3 * d), n, padded, width, 1.0)

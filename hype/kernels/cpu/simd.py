@@ -20,13 +20,14 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDE = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 LANES = 16 if WIDE else 8
-AHEAD = 1024  # how many entries ahead of an access the prefetch reaches
+LINE = 16  # entries in a cache line
 
 _I32 = ir.IntType(32)
 I64 = ir.IntType(64)
-_F32 = ir.FloatType()
-_FLOATS = ir.VectorType(_F32, LANES)
+F32 = ir.FloatType()
+_FLOATS = ir.VectorType(F32, LANES)
 _INTEGERS = ir.VectorType(_I32, LANES)
+ZEROS = ir.Constant(_FLOATS, None)
 
 
 class _Vector(types.Type):
@@ -55,7 +56,7 @@ def emit_spread(builder: Any, scalar: Any) -> Any:
     return builder.shuffle_vector(one, one, _integers(0))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
@@ -69,34 +70,54 @@ def _address(builder: Any, data: Any, offset: Any) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), _FLOATS.as_pointer())
 
 
+def _whole_or_part(builder: Any, count: Any, whole: Callable[[], Any], part: Callable[[], Any]) -> None:
+    """Masks are kept for a row's end. They hide a sweep from the prefetcher, and some stores crawl under one."""
+    with builder.if_else(builder.icmp_signed(">=", count, I64(LANES)), likely=True) as branches:
+        for branch, emit in zip(branches, (whole, part), strict=True):
+            with branch:
+                emit()
+
+
 def emit_load(builder: Any, data: Any, offset: Any, count: Any) -> Any:
-    arguments = _address(builder, data, offset), _I32(4), _mask(builder, count), _floats(0)
-    return _call(builder, f"llvm.masked.load.v{LANES}f32.p0", _FLOATS, *arguments)
+    address = _address(builder, data, offset)
+    slot = cgutils.alloca_once(builder, _FLOATS)
+
+    def masked() -> Any:
+        arguments = address, _I32(4), _mask(builder, count), ZEROS
+        return builder.store(
+            emit_call(builder, f"llvm.masked.load.v{LANES}f32.p0", _FLOATS, *arguments), slot
+        )
+
+    _whole_or_part(builder, count, lambda: builder.store(builder.load(address, align=4), slot), masked)
+    return builder.load(slot)
 
 
 def emit_store(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> None:
-    arguments = value, _address(builder, data, offset), _I32(4), _mask(builder, count)
-    _call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
+    address = _address(builder, data, offset)
+
+    def masked() -> None:
+        arguments = value, address, _I32(4), _mask(builder, count)
+        emit_call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
+
+    _whole_or_part(builder, count, lambda: builder.store(value, address, align=4), masked)
 
 
-def emit_prefetch(builder: Any, data: Any, offset: Any) -> None:
-    """Ask for a cache line. The address need not be valid."""
+def emit_by_vectors(builder: Any, columns: Any, most: int, emit: Callable[[list[Any]], None]) -> None:
+    """Code of its own for each number of vectors that `columns` fill. `emit` gets their counts of lanes."""
+    needed = builder.sdiv(builder.add(columns, I64(LANES - 1)), I64(LANES))
+    for vectors in range(1, most + 1):
+        with builder.if_then(builder.icmp_signed(">=" if vectors == most else "==", needed, I64(vectors))):
+            emit([I64(LANES)] * (vectors - 1) + [builder.sub(columns, I64(LANES * (vectors - 1)))])
+
+
+def emit_prefetch(builder: Any, data: Any, offset: Any, level: int = 1) -> None:
+    """Ask for a line in the cache of that level. The address need not be valid."""
     address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
-
-
-def _reading_ahead(access: Callable[..., Any]) -> Callable[..., Any]:
-    """Kernels sweep their arrays upwards, but masked accesses do not set off the processor's own prefetch."""
-
-    def emit(builder: Any, data: Any, offset: Any, *rest: Any) -> Any:
-        emit_prefetch(builder, data, builder.add(offset, I64(AHEAD)))
-        return access(builder, data, offset, *rest)
-
-    return emit
+    emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(4 - level), _I32(1))
 
 
 def emit_fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return _call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
+    return emit_call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
 
 
 def emit_maximum(builder: Any, a: Any, b: Any) -> Any:
@@ -135,11 +156,15 @@ def primitive(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], A
 
 INDEX = types.int64
 
-load = primitive(vector, None, INDEX, INDEX)(_reading_ahead(emit_load))
-store = primitive(types.void, None, INDEX, INDEX, vector)(_reading_ahead(emit_store))
+load = primitive(vector, None, INDEX, INDEX)(emit_load)
+store = primitive(types.void, None, INDEX, INDEX, vector)(emit_store)
+prefetch = primitive(types.void, None, INDEX)(emit_prefetch)
+whole = primitive(INDEX, INDEX)(  # a count of entries, rounded up to whole vectors
+    lambda builder, count: builder.and_(builder.add(count, I64(LANES - 1)), I64(-LANES))
+)
 splat = primitive(vector, vector)(lambda _, value: value)
 maximum = primitive(vector, vector, vector)(emit_maximum)
-sqrt = primitive(vector, vector)(lambda builder, x: _call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, x))
+sqrt = primitive(vector, vector)(lambda builder, x: emit_call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, x))
 
 
 def _define_arithmetic(symbol: Any, name: str) -> None:
@@ -153,7 +178,6 @@ for _symbol, _name in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
 
 
 @primitive(types.void, None, INDEX, INDEX, vector)
-@_reading_ahead
 def add_to(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> None:
     emit_store(builder, data, offset, count, builder.fadd(emit_load(builder, data, offset, count), value))
 
@@ -162,6 +186,17 @@ def add_to(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> None
 def where_positive(builder: Any, test: Any, value: Any) -> Any:
     """`value` where `test` is above 0, and 0 elsewhere."""
     return builder.select(builder.fcmp_ordered(">", test, _floats(0)), value, _floats(0))
+
+
+@primitive(vector, vector, None, INDEX)
+def pick(builder: Any, value: Any, lanes: Any, offset: Any) -> Any:
+    """The lanes of `value` that the int32 array `lanes` names from `offset` on."""
+    chosen = builder.load(builder.bitcast(builder.gep(lanes, [offset]), _INTEGERS.as_pointer()), align=4)
+    result = ZEROS
+    for lane in map(_I32, range(LANES)):
+        entry = builder.extract_element(value, builder.extract_element(chosen, lane))
+        result = builder.insert_element(result, entry, lane)
+    return result
 
 
 @primitive(types.float32, vector)
