@@ -34,7 +34,19 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """A helper that borrows its caller's arrays. It counts no references to them, and so can make none."""
-    return numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    dispatcher: Any = numba.njit(
+        function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: template(tuple(map(_unliteral, kinds)), named)
+    return dispatcher
+
+
+def _unliteral(kind: Any) -> Any:
+    """numba would compile a function anew for each constant that it is called with."""
+    if isinstance(kind, numba.types.BaseTuple):
+        return numba.types.BaseTuple.from_types([_unliteral(member) for member in kind])
+    return numba.types.unliteral(kind)
 
 
 @contextmanager

@@ -221,4 +221,4 @@ def _backward(
     seed: int,
 ) -> None:
     for part, first, last in claimed(turn, len(grad) // moments.shape[1]):
-        back_through(grad, joined, moments, sums, rate, seed, dx, dy, np.int64(0), first, last)
+        back_through(grad, joined, moments, sums, rate, seed, dx, dy, 0, first, last)

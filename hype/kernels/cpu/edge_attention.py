@@ -81,13 +81,14 @@ def _cuts(starts: np.ndarray, senders: np.ndarray, parts: int) -> np.ndarray:
             high = max(high, senders[np.uint64(edge)])
         opened[low + 1] += 1
         opened[high + 1] -= 1
-    free = np.flatnonzero(opened[:-1].cumsum() == 0)
     cuts = np.zeros(parts + 1, np.int64)
-    at = 0
-    for part in range(1, parts + 1):
-        while free[at] * parts < part * nodes:
-            at += 1
-        cuts[part] = free[at]
+    part = 1
+    crossing = 0
+    for i in range(nodes + 1):
+        crossing += opened[i]
+        while not crossing and part <= parts and i * parts >= part * nodes:
+            cuts[part] = i
+            part += 1
     return cuts
 
 
@@ -200,7 +201,8 @@ def _backward(
     for part, _, _ in claimed(turn, len(cuts)):
         start = i = cuts[part]
         end = cuts[part + 1]
-        dqkv[start * 3 * d : end * 3 * d] = 0
+        for at in range(start * 3 * d, end * 3 * d):
+            dqkv[np.uint64(at)] = 0
         for first in range(starts[start], starts[end], CHUNK):
             last = min(first + CHUNK, starts[end])
             for edge in range(first, last):
@@ -211,7 +213,7 @@ def _backward(
                     g = load(grad, i * d + c, d - c)
                     store(terms, (edge - first) * d + c, d - c, g * load(qkv, value + c, d - c))
                     add_to(dqkv, value + c, d - c, g * _by_column(weights, edge * heads, columns, c))
-            _add_by_head(terms, np.int64(0), last - first, d, heads, dlogits, first * heads)
+            _add_by_head(terms, 0, last - first, d, heads, dlogits, first * heads)
         for i in range(start, end):
             for head in range(0, heads, LANES):
                 span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)

@@ -23,10 +23,12 @@ from hype.kernels.cpu.simd import (
     emit_by_vectors,
     emit_fma,
     emit_load,
+    emit_masked_load,
     emit_maximum,
     emit_prefetch,
     emit_spread,
     emit_store,
+    emit_whole_or_part,
     primitive,
     vector,
 )
@@ -106,6 +108,13 @@ def _entry(builder: Any, of: Any, row: Any, column: Any) -> tuple[Any, Any]:
     return builder.inttoptr(of[0], F32.as_pointer()), builder.add(builder.mul(row, of[1]), column)
 
 
+def _opaque(builder: Any, data: Any, offset: Any) -> Any:
+    """An address that keeps its own register. LLVM would derive each row's from the last, in series."""
+    return builder.asm(
+        ir.FunctionType(data.type, [data.type]), "", "=r,0", [builder.gep(data, [offset])], False
+    )
+
+
 @primitive(types.void, _MATRIX, _MATRIX, *[INDEX] * 4, vector)
 def _turn_square(
     builder: Any, a: Any, out: Any, top: Any, left: Any, rows: Any, columns: Any, scale: Any
@@ -163,13 +172,28 @@ def _panel(
         with builder.if_then(builder.icmp_signed("!=", start[0], I64(0))):
             for slot, row, to, n in entries:
                 builder.store(emit_load(builder, *at(start, row, to), n), slot)
-        with cgutils.for_range(builder, depth) as loop:
-            right = [emit_load(builder, *at(b, loop.index, to), n) for to, n in spans]
-            for row, slots in zip(indices, sums, strict=True):
-                entry, offset = at(a, row, builder.mul(loop.index, a[2]))
-                left = emit_spread(builder, builder.load(builder.gep(entry, [offset])))
-                for slot, value in zip(slots, right, strict=True):
-                    builder.store(emit_fma(builder, left, value, builder.load(slot)), slot)
+        lefts = [_opaque(builder, *at(a, row, I64(0))) for row in indices]
+
+        def multiply(counts: list[Any]) -> None:
+            with cgutils.for_range(builder, depth) as loop:
+                right = [
+                    emit_masked_load(builder, *at(b, loop.index, to), n)
+                    for (to, _), n in zip(spans, counts, strict=True)
+                ]
+                for row, slots in zip(lefts, sums, strict=True):
+                    left = emit_spread(
+                        builder, builder.load(builder.gep(row, [builder.mul(loop.index, a[2])]))
+                    )
+                    for slot, value in zip(slots, right, strict=True):
+                        builder.store(emit_fma(builder, left, value, builder.load(slot)), slot)
+
+        counts = [n for _, n in spans]
+        if WIDE:
+            multiply(counts)
+        else:  # a mask costs an instruction
+            emit_whole_or_part(
+                builder, counts[-1], lambda: multiply([I64(LANES)] * len(spans)), lambda: multiply(counts)
+            )
         for slot, row, to, n in entries:
             emit_store(builder, *at(c, row, to), n, emit_maximum(builder, builder.load(slot), floor))
 

@@ -26,7 +26,7 @@ from hype.kernels.structure import Pairs
 
 QUERIES = 32  # queries are handled together, one to a lane, so that a softmax never sums across lanes
 
-Graphs = tuple[np.ndarray, np.ndarray]  # where each graph's nodes start, and its pairs
+Graphs = tuple[np.ndarray, np.ndarray, int]  # where each graph's nodes and pairs start, and the most nodes
 
 
 def pair_attention(
@@ -56,7 +56,7 @@ class _Attention(torch.autograd.Function):
         d = qkv.shape[1] // 3
         out = qkv.new_empty(pairs.nodes, d)
         moments = qkv.new_empty(2 * heads * pairs.nodes)
-        graphs = flat(pairs.node_starts), flat(pairs.pair_starts)
+        graphs = flat(pairs.node_starts), flat(pairs.pair_starts), pairs.largest
         ctx.parts = parts_for(pairs.size // 4)
         ctx.shared = graphs, d, heads, flat(mask), flat(rows, np.int64), float(rate), draw_seed(rate)
         share(_forward, ctx.parts, flat(qkv), flat(table), *ctx.shared, flat(moments), flat(out))
@@ -76,7 +76,7 @@ class _Attention(torch.autograd.Function):
 
 @routine
 def _multiply(a: Matrix, b: Matrix, start: Matrix, c: Matrix, rows: int, columns: int, depth: int) -> None:
-    product(a, b, start, c, (rows, columns, depth), NO_FLOOR, (NOTHING, NOTHING), np.int64(0))
+    product(a, b, start, c, (rows, columns, depth), NO_FLOOR, (NOTHING, NOTHING), 0)
 
 
 @routine
@@ -110,6 +110,55 @@ def _logits(
                 out[np.uint64(j * QUERIES + i)] += table[np.uint64(row * heads + head)]
 
 
+@routine
+def _softmax(weights: np.ndarray, i: int, n: int, rate: float, seed: int, mask_at: int) -> tuple[Any, Any]:
+    """Logits become weights, yet to be divided. Returns the largest logits and the divisors."""
+    even = odd = splat(-1e30)
+    for j in range(0, n, 2):
+        even = maximum(even, load(weights, j * QUERIES + i, LANES))
+        odd = maximum(odd, load(weights, min(j + 1, n - 1) * QUERIES + i, LANES))
+    top = maximum(even, odd)
+    sums = splat(0)
+    for j in range(n):
+        weight = exp(load(weights, j * QUERIES + i, LANES) - top)
+        sums += weight
+        store(weights, j * QUERIES + i, LANES, weight)
+    for j in range(n if rate else 0):
+        store(
+            weights,
+            j * QUERIES + i,
+            LANES,
+            load(weights, j * QUERIES + i, LANES) * kept(seed, mask_at + j * n, rate),
+        )
+    return top, sums
+
+
+@routine
+def _softmax_back(
+    weights: np.ndarray,
+    dlogits: np.ndarray,
+    i: int,
+    n: int,
+    top: Any,
+    inverse: Any,
+    mean: Any,
+    rate: float,
+    seed: int,
+    mask_at: int,
+) -> None:
+    """Logits become weights after dropout, and the weights' gradients become the logits'."""
+    for j in range(n):
+        store(weights, j * QUERIES + i, LANES, exp(load(weights, j * QUERIES + i, LANES) - top) * inverse)
+    for j in range(n):
+        weight = load(weights, j * QUERIES + i, LANES)
+        dweight = load(dlogits, j * QUERIES + i, LANES)
+        if rate:
+            factor = kept(seed, mask_at + j * n, rate)
+            dweight *= factor
+            store(weights, j * QUERIES + i, LANES, weight * factor)
+        store(dlogits, j * QUERIES + i, LANES, weight * (dweight - mean))
+
+
 @kernel
 def _forward(
     turn: Turn,
@@ -126,11 +175,11 @@ def _forward(
     out: np.ndarray,
 ) -> None:
     """`moments` keeps each softmax's largest logit, then the inverse of its sum, by head and node."""
-    node_starts, pair_starts = graphs
+    node_starts, pair_starts, largest = graphs
     width = d // heads
     nodes = len(out) // d
     lanes = aligned(width * QUERIES)
-    weights = aligned(np.diff(node_starts).max() * QUERIES)
+    weights = aligned(largest * QUERIES)
     in_lanes = matrix((lanes, 0, QUERIES))
     for part, start, end in claimed(turn, (len(node_starts) - 1) * heads):
         for number in range(start, end):
@@ -149,16 +198,8 @@ def _forward(
                     keys, in_lanes, (n, count, width), (mask, table, rows), heads, head, pair + block, weights
                 )
                 for i in range(0, count, LANES):
-                    top = splat(-1e30)
-                    sums = splat(0)
-                    for j in range(n):
-                        top = maximum(top, load(weights, j * QUERIES + i, LANES))
-                    for j in range(n):
-                        weight = exp(load(weights, j * QUERIES + i, LANES) - top)
-                        sums += weight
-                        if rate:
-                            weight *= kept(seed, pair * heads + (head * n + j) * n + block + i, rate)
-                        store(weights, j * QUERIES + i, LANES, weight)
+                    mask_at = pair * heads + head * n * n + block + i
+                    top, sums = _softmax(weights, i, n, rate, seed, mask_at)
                     store(moments, at + i, count - i, top)
                     store(moments, heads * nodes + at + i, count - i, where_positive(sums, 1 / sums))
                 _multiply(
@@ -190,19 +231,17 @@ def _backward(
     dtables: np.ndarray,
 ) -> None:
     """A head's rows are padded to whole vectors while they are summed. Each part has its own of `dtables`."""
-    node_starts, pair_starts = graphs
+    node_starts, pair_starts, largest = graphs
     width = d // heads
     padded = whole(width)
     nodes = len(grad) // d
-    largest = np.diff(node_starts).max()
     scale = width**-0.5
-    zero = np.int64(0)
     lanes = aligned(2 * width * QUERIES)
     weights = aligned(largest * QUERIES)
     dlogits = aligned(largest * QUERIES)
-    spare = aligned(QUERIES * padded), zero, padded
-    dk = aligned(largest * padded), zero, padded
-    dv = aligned(largest * padded), zero, padded
+    spare = aligned(QUERIES * padded), 0, padded
+    dk = aligned(largest * padded), 0, padded
+    dv = aligned(largest * padded), 0, padded
     in_lanes = matrix((lanes, 0, QUERIES))
     for part, start, end in claimed(turn, (len(node_starts) - 1) * heads):
         for number in range(start, end):
@@ -234,13 +273,8 @@ def _backward(
                     mean = splat(0)  # of the weights' gradients, by weight
                     for c in range(i, width * QUERIES, QUERIES):
                         mean += load(lanes, c, LANES) * load(lanes, width * QUERIES + c, LANES)
-                    offset = pair * heads + head * n * n + block + i
-                    for j in range(n):
-                        weight = exp(load(weights, j * QUERIES + i, LANES) - top) * inverse
-                        dropped = weight * kept(seed, offset + j * n, rate) if rate else weight
-                        change = dropped * load(dlogits, j * QUERIES + i, LANES) - weight * mean
-                        store(weights, j * QUERIES + i, LANES, dropped)
-                        store(dlogits, j * QUERIES + i, LANES, change)
+                    mask_at = pair * heads + head * n * n + block + i
+                    _softmax_back(weights, dlogits, i, n, top, inverse, mean, rate, seed, mask_at)
                 _copy(g, spare, count, width, padded, 1.0)
                 by_key = matrix((weights, 0, QUERIES))
                 _multiply(

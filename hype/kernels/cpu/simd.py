@@ -1,7 +1,7 @@
 """A float32 vector type for numba kernels.
 
 Rows here are 8 to 100 numbers long, too short for the compiler's own vectoriser. The instructions are
-LLVM's portable ones, so they compile for any processor. Arrays are C-contiguous and addressed by flat
+LLVM's portable ones, or fall back on those, so they compile for any processor. Arrays are C-contiguous and addressed by flat
 offset, without bounds checks; `count` says how many lanes are meant, and the rest read as zero.
 
 Kernels call the primitives. The `emit_` functions write LLVM code, and primitives are made of them.
@@ -18,9 +18,12 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDE = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+WIDE = "+avx512f" in _FEATURES
 LANES = 16 if WIDE else 8
 LINE = 16  # entries in a cache line
+# The polynomial with the least relative error, 10⁻⁷, of those that are exact at 0.
+_POWER_OF_TWO = 1, 0.693146978, 0.240222421, 0.0555073374, 0.00967151281, 0.00132647272
 
 _I32 = ir.IntType(32)
 I64 = ir.IntType(64)
@@ -70,7 +73,7 @@ def _address(builder: Any, data: Any, offset: Any) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), _FLOATS.as_pointer())
 
 
-def _whole_or_part(builder: Any, count: Any, whole: Callable[[], Any], part: Callable[[], Any]) -> None:
+def emit_whole_or_part(builder: Any, count: Any, whole: Callable[[], Any], part: Callable[[], Any]) -> None:
     """Masks are kept for a row's end. They hide a sweep from the prefetcher, and some stores crawl under one."""
     with builder.if_else(builder.icmp_signed(">=", count, I64(LANES)), likely=True) as branches:
         for branch, emit in zip(branches, (whole, part), strict=True):
@@ -78,17 +81,19 @@ def _whole_or_part(builder: Any, count: Any, whole: Callable[[], Any], part: Cal
                 emit()
 
 
+def emit_masked_load(builder: Any, data: Any, offset: Any, count: Any) -> Any:
+    arguments = _address(builder, data, offset), _I32(4), _mask(builder, count), ZEROS
+    return emit_call(builder, f"llvm.masked.load.v{LANES}f32.p0", _FLOATS, *arguments)
+
+
 def emit_load(builder: Any, data: Any, offset: Any, count: Any) -> Any:
-    address = _address(builder, data, offset)
     slot = cgutils.alloca_once(builder, _FLOATS)
-
-    def masked() -> Any:
-        arguments = address, _I32(4), _mask(builder, count), ZEROS
-        return builder.store(
-            emit_call(builder, f"llvm.masked.load.v{LANES}f32.p0", _FLOATS, *arguments), slot
-        )
-
-    _whole_or_part(builder, count, lambda: builder.store(builder.load(address, align=4), slot), masked)
+    emit_whole_or_part(
+        builder,
+        count,
+        lambda: builder.store(builder.load(_address(builder, data, offset), align=4), slot),
+        lambda: builder.store(emit_masked_load(builder, data, offset, count), slot),
+    )
     return builder.load(slot)
 
 
@@ -99,7 +104,7 @@ def emit_store(builder: Any, data: Any, offset: Any, count: Any, value: Any) -> 
         arguments = value, address, _I32(4), _mask(builder, count)
         emit_call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
 
-    _whole_or_part(builder, count, lambda: builder.store(value, address, align=4), masked)
+    emit_whole_or_part(builder, count, lambda: builder.store(value, address, align=4), masked)
 
 
 def emit_by_vectors(builder: Any, columns: Any, most: int, emit: Callable[[list[Any]], None]) -> None:
@@ -192,6 +197,9 @@ def where_positive(builder: Any, test: Any, value: Any) -> Any:
 def pick(builder: Any, value: Any, lanes: Any, offset: Any) -> Any:
     """The lanes of `value` that the int32 array `lanes` names from `offset` on."""
     chosen = builder.load(builder.bitcast(builder.gep(lanes, [offset]), _INTEGERS.as_pointer()), align=4)
+    if WIDE or "+avx2" in _FEATURES:  # LLVM does not find these by itself
+        name = "llvm.x86.avx512.permvar.sf.512" if WIDE else "llvm.x86.avx2.permps"
+        return emit_call(builder, name, _FLOATS, value, chosen)
     result = ZEROS
     for lane in map(_I32, range(LANES)):
         entry = builder.extract_element(value, builder.extract_element(chosen, lane))
@@ -211,18 +219,16 @@ def total(builder: Any, value: Any) -> Any:
 
 @primitive(vector, vector)
 def exp(builder: Any, x: Any) -> Any:
-    """For x ≤ 0, to float32's precision; 0 below -80. As 2ⁿ·eʳ, with Taylor's series for |r| ≤ ln(2)/2."""
-    magic = 1.5 * 2**23  # adding it rounds to a whole number, and leaves that in the low bits
-    shifted = emit_fma(builder, x, _floats(1 / math.log(2)), _floats(magic))
-    n = builder.fsub(shifted, _floats(magic))
-    coarse = 0.693359375
-    r = emit_fma(builder, n, _floats(coarse - math.log(2)), emit_fma(builder, n, _floats(-coarse), x))
-    series = _floats(1 / math.factorial(6))
-    for power in reversed(range(6)):
-        series = emit_fma(builder, series, r, _floats(1 / math.factorial(power)))
-    exponent = builder.shl(builder.add(builder.bitcast(shifted, _INTEGERS), _integers(127)), _integers(23))
-    result = builder.fmul(series, builder.bitcast(exponent, _FLOATS))
-    return builder.select(builder.fcmp_ordered("<", x, _floats(-80)), _floats(0), result)
+    """For x ≤ 0, to float32's precision; 0 below -80. As 2ⁿ·2ʳ, with a polynomial for |r| ≤ ½."""
+    magic = _floats(1.5 * 2**23)  # adding it rounds to a whole number, and leaves that in the low bits
+    shifted = emit_fma(builder, x, _floats(1 / math.log(2)), magic)
+    r = emit_fma(builder, x, _floats(1 / math.log(2)), builder.fsub(magic, shifted))
+    series = _floats(_POWER_OF_TWO[-1])
+    for coefficient in reversed(_POWER_OF_TWO[:-1]):
+        series = emit_fma(builder, series, r, _floats(coefficient))
+    exponent = builder.shl(builder.bitcast(shifted, _INTEGERS), _integers(23))
+    result = builder.bitcast(builder.add(builder.bitcast(series, _INTEGERS), exponent), _FLOATS)
+    return builder.select(builder.fcmp_ordered("<", x, _floats(-80)), ZEROS, result)
 
 
 @primitive(vector, INDEX, INDEX, vector)

@@ -137,7 +137,7 @@ def _forward(
                     up_bias,
                     inner,
                     count,
-                    np.bool_(True),
+                    True,
                     (following(inner, count), NOTHING),
                 )
             if inner_rate:
@@ -145,7 +145,7 @@ def _forward(
                     hidden if len(up) else source, hidden, at * wide, end * wide, inner_rate, inner_seed
                 )
             soon = following(given, count), following(result, count)
-            map_rows(inner, down_turned, down_bias, result, count, np.bool_(False), soon)
+            map_rows(inner, down_turned, down_bias, result, count, False, soon)
             join(x, joined, rate, seed, joined, sums[part], first, at, end)
 
 
@@ -172,8 +172,6 @@ def _backward(
     n = len(grad) // d
     ins = len(source) // n
     wide = len(hidden) // n
-    zero = np.int64(0)
-    yes = np.bool_(True)
     dropped = aligned(ROW_BLOCK * d if rate else 0)
     dhidden = aligned(ROW_BLOCK * wide if len(up) else 0)
     for part, first, last in claimed(turn, n):
@@ -181,18 +179,18 @@ def _backward(
             end = min(at + ROW_BLOCK, last)
             count = end - at
             back_through(grad, joined, moments, of_norm, rate, seed, dx, dropped, at, at, end)
-            dchange = (dropped, zero, d) if rate else (dx, at * d, d)
+            dchange = (dropped, 0, d) if rate else (dx, at * d, d)
             inner = hidden, at * wide, wide
-            dinner = (dhidden, zero, wide) if len(up) else (dsource, at * wide, wide)
+            dinner = (dhidden, 0, wide) if len(up) else (dsource, at * wide, wide)
             soon = following((grad, at * d, d), count), following((joined, at * d, d), count)
-            map_back(dchange, down, dinner, not yes, count, soon)
+            map_back(dchange, down, dinner, False, count, soon)
             soon = following(inner, count), following((dx, at * d, d), count)
-            add_gradients(dchange, inner, count, of_down, part, yes, soon)
+            add_gradients(dchange, inner, count, of_down, part, True, soon)
             if len(up):
                 where_active(inner, dinner, 1 / (1 - inner_rate), dhidden, count)
                 given = source, at * ins, ins
                 soon = following(given, count), following((dsource, at * ins, ins), count)
-                add_gradients(dinner, given, count, of_up, part, yes, soon)
+                add_gradients(dinner, given, count, of_up, part, True, soon)
                 into = dsource if len(dsource) else dx, at * ins, ins
                 map_back(dinner, up, into, not len(dsource), count, (NOTHING, NOTHING))
             elif inner_rate:

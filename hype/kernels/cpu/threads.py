@@ -99,6 +99,7 @@ class _Team:
 
     def dismiss(self) -> None:
         self.dismissed = True
+        self.taken[0] += 1
         self.awake.set()
         for helper in self.helpers:
             if helper.is_alive():
@@ -107,14 +108,13 @@ class _Team:
     def _help(self) -> None:
         torch.set_flush_denormal(True)
         turn = np.zeros(3, np.int64), np.zeros(1, np.int64)
-        while True:
+        while not self.dismissed:
             if _report_and_watch(turn, self.taken):
                 turn = self._join(turn)
-                continue
-            self.awake.clear()
-            if self.dismissed:
-                return
-            self.awake.wait()
+            else:
+                self.awake.clear()
+                if not self.dismissed:
+                    self.awake.wait()
 
     def _join(self, turn: Turn) -> Turn:
         if job := self.job:
