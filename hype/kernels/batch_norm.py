@@ -35,4 +35,5 @@ def batch_norm(
     mean = (x * share).sum(0)
     variance = ((x - mean) ** 2 * share).sum(0)
     running.lerp_(torch.stack([mean, variance * count / (count - 1)]).detach(), MOMENTUM)
-    return torch.addcmul(bias, x - mean, weight * (variance + EPSILON).rsqrt())
+    # Padding that is unlike the real rows would grow with each layer, until it overflows.
+    return torch.addcmul(bias, x - mean, weight * (variance + EPSILON).rsqrt()) * real[:, None]
