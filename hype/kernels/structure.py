@@ -52,6 +52,8 @@ class Links:
     receivers: Tensor
     nodes: int
     symmetric: bool = False  # known to hold the reverse of every edge
+    real_nodes: Tensor | None = None  # false on padding
+    real_edges: Tensor | None = None
 
     @cached
     def degree(self) -> Tensor:
@@ -74,7 +76,10 @@ class Links:
 
 @dataclass(frozen=True)
 class Pairs:
-    """Ordered pairs, graph by graph. In a graph of n nodes, pair `j·n + i` has sender j and receiver i."""
+    """Ordered pairs, graph by graph. In a graph of n nodes, pair `j·n + i` has sender j and receiver i.
+
+    In a padded batch `size` and `largest` are upper bounds, so it has no `senders` and `receivers`.
+    """
 
     counts: Tensor  # nodes in each graph
     nodes: int

@@ -74,51 +74,63 @@ class Batch:
     distances: Distances | None = None
     balls: Balls | None = None
     clusters: Clusters | None = None
-    real_nodes: Tensor | None = None  # false on padding
-    real_edges: Tensor | None = None
+
+    @property
+    def real_nodes(self) -> Tensor | None:
+        return self.links.real_nodes
+
+    @property
+    def real_edges(self) -> Tensor | None:
+        return self.links.real_edges
 
 
-def pad(batch: Batch, node_labels: bool) -> Batch:
-    """Add one unlabelled graph, so that the numbers of nodes and edges are among a few round sizes."""
+def pad(batch: Batch, node_labels: bool, by_pairs: bool = False) -> Batch:
+    """Add unlabelled graphs, so that the numbers of nodes and edges are among a few round sizes.
+
+    That is one graph, unless the model reads distances or goes `by_pairs`. Then the size of the largest graph
+    is rounded too, and the new nodes fill as many graphs of that size as they could ever need.
+    """
     links = batch.links
-    pairs = batch.pairs
+    device = links.senders.device
     nodes = links.nodes
     edges = len(links.senders)
-    more_nodes = _round(nodes + 1) - nodes
+    total = _round(nodes + 1)
+    more_nodes = total - nodes
     more_edges = _round(edges + 1) - edges
+    side = _round(batch.pairs.largest) if by_pairs or batch.distances else total
+    more_graphs = -(-_step(total - 1) // side)
+    counts = torch.arange(more_nodes, more_nodes - more_graphs * side, -side, device=device).clamp(0, side)
+    pairs = Pairs(
+        torch.cat([batch.pairs.counts, counts]), total, (batch.graphs + more_graphs) * side**2, side
+    )
 
     def extend(x: Tensor, rows: int, value: float = 0) -> Tensor:
         return torch.cat([x, x.new_full((rows, *x.shape[1:]), value)])
 
-    rows = dict.fromkeys(("node_codes", "node_values", "initial"), more_nodes)
-    rows |= dict.fromkeys(("edge_codes", "edge_values"), more_edges)
-    padded = {
+    rows = dict.fromkeys(("node_codes", "node_values", "initial", "structure"), more_nodes)
+    rows |= {"edge_codes": more_edges, "edge_values": more_edges, "eigenvalues": more_graphs}
+    padded: dict[str, Any] = {
         name: extend(x, count) for name, count in rows.items() if (x := getattr(batch, name)) is not None
     }
     if node_labels and batch.labels is not None:
         padded["labels"] = extend(
             batch.labels, more_nodes, torch.nan if batch.labels.is_floating_point() else -1
         )
+    if distances := batch.distances:
+        padded["distances"] = distances._replace(rows=extend(distances.rows, pairs.size - batch.pairs.size))
     # The new nodes share out the new edges, since a GPU takes the edges of one node in series.
-    loops = nodes + torch.arange(more_edges, device=links.senders.device) * more_nodes // more_edges
+    loops = nodes + torch.arange(more_edges, device=device) * more_nodes // more_edges
     senders, receivers = (torch.cat([ends, loops]) for ends in (links.senders, links.receivers))
-    total = nodes + more_nodes
+    real = torch.arange(total, device=device) < nodes, receivers < nodes
     return replace(
-        batch,
-        links=Links(senders, receivers, total, links.symmetric),
-        pairs=Pairs(
-            extend(pairs.counts, 1, more_nodes),
-            total,
-            pairs.size + more_nodes**2,
-            max(pairs.largest, more_nodes),
-        ),
-        real_nodes=torch.arange(total, device=senders.device) < nodes,
-        real_edges=receivers < nodes,
-        **padded,  # type: ignore[arg-type]
+        batch, links=Links(senders, receivers, total, links.symmetric, *real), pairs=pairs, **padded
     )
 
 
 def _round(size: int) -> int:
     """Up to the next of four sizes between two powers of two."""
-    step = 2 ** max(size.bit_length() - 3, 0)
-    return -(-size // step) * step
+    return size + -size % _step(size)
+
+
+def _step(size: int) -> int:
+    return 2 ** max(size.bit_length() - 3, 0)

@@ -88,7 +88,7 @@ class _Bias(torch.autograd.Function):
         if not ctx.needs_input_grad[0]:
             return None, None, None, None, None
         index, pairs, entries = ctx.others
-        by_pair = grad.new_empty(pairs.size, grad.shape[1])
+        by_pair = grad.new_zeros(pairs.size, grad.shape[1])  # a padded batch has pairs of no graph
         _launch(_collect, pairs, grad, by_pair)
         return summed(by_pair, index, entries), None, None, None, None
 
