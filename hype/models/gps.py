@@ -20,7 +20,7 @@ class WalkEncoder(nn.Module):
         self.out = Linear(k, width)
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.out(self.norm(batch.structure))
+        return self.out(self.norm(batch.structure, None, batch.real_nodes))
 
 
 class SpectrumEncoder(nn.Module):
@@ -55,8 +55,9 @@ class GPSLayer(nn.Module):
         change, edges = self.local(x, edges, batch.links, gaps)
         rate = self.rate if self.training else 0.0
         attended = pair_attention(self.qkv(x), self.heads, batch.pairs, None, *bias, rate)
-        mixed = self.local_norm(x, change) + self.attention_norm(x, self.out(attended))
-        return self.feed_forward(mixed), edges
+        real = batch.real_nodes
+        mixed = self.local_norm(x, change, real) + self.attention_norm(x, self.out(attended), real)
+        return self.feed_forward(mixed, real), edges
 
 
 class GraphGPS(nn.Module):

@@ -70,5 +70,6 @@ class NormedGatedConvolution(GatedConvolution):
     ) -> tuple[Tensor, Tensor]:
         assert edges is not None
         change, logits = super().forward(x, edges, links, gaps)
-        change = self.node_norm(change).relu()
-        return change, edges + dropout(self.edge_norm(logits).relu(), self.rate, self.training)
+        change = self.node_norm(change, None, links.real_nodes).relu()
+        logits = self.edge_norm(logits, None, links.real_edges)
+        return change, edges + dropout(logits.relu(), self.rate, self.training)
