@@ -44,6 +44,7 @@ class Network(Backbone):
     trainer = "hype.training.run:train"
     space = {"layers": [2, 3, 4, 6], "width": [32, 64, 96], "dropout": [0.0, 0.1, 0.2, 0.4]}
     layer_footprint: ClassVar[Footprint] = Footprint(weights=1, per_node=1)  # in width² and in width
+    ignores_padding: ClassVar[bool] = False  # so its batches can be brought to a few shapes
 
     layers: PositiveInt = 4
     width: Annotated[int, Field(ge=4)] = 64
@@ -62,7 +63,7 @@ class Network(Backbone):
 
     @property
     def padded(self) -> bool:
-        """Whether training batches are padded to a few sizes."""
+        """Whether training batches are padded to a few sizes on any device."""
         return False
 
     def arguments(self) -> dict[str, Any]:
@@ -92,6 +93,7 @@ class GT(Attending):
     title = "Graph transformer"
     builds = "hype.models.gt:GraphTransformer"
     attends = "edges"
+    ignores_padding = True
     layer_footprint = Footprint(weights=8, per_node=9)
 
     dropout: Rate = 0.0
@@ -153,6 +155,7 @@ class GPS(FullyAttending):
     title = "GraphGPS"
     builds = "hype.models.gps:GraphGPS"
     trainer = "hype.training.attention:train"
+    ignores_padding = True
     space = FullyAttending.space | {"local": ["gine", "gatedgcn"]}
     layer_footprint = Footprint(weights=10, per_node=12, per_edge=1)
 

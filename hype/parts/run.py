@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import NonNegativeInt, model_validator
 
 from hype.errors import HypeError
-from hype.parts.backbones import GT, Backbone, Network
+from hype.parts.backbones import GT, Backbone, Network, PluginBackbone
 from hype.parts.base import Options, Part
 from hype.parts.biases import Bias, NoBias
-from hype.parts.encodings import Encoding, NoEncoding
+from hype.parts.encodings import Encoding, NoEncoding, PluginEncoder
 from hype.parts.heads import Halving, Head
 from hype.parts.needs import Need
 from hype.parts.training import Training
@@ -48,6 +48,13 @@ class Method(Part):
         if not isinstance(self.backbone, Network):
             raise HypeError(f"{self.backbone.name} is no neural network, and has no steps to time.")
         return self.backbone
+
+    def can_be_captured(self, single_graph: bool) -> bool:
+        """As CUDA graphs, which need a few shapes, and would skip whatever a plugin does in Python."""
+        backbone = self.backbone
+        if isinstance(backbone, PluginBackbone) or isinstance(self.encoding, PluginEncoder):
+            return False
+        return isinstance(backbone, Network) and (single_graph or backbone.ignores_padding)
 
     def unread(self) -> tuple[str, ...]:
         return () if isinstance(self.backbone, Network) else ("head", "node_columns", "standardise")
