@@ -1,5 +1,7 @@
 """Tensors from whatever a caller holds."""
 
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 import torch
@@ -18,3 +20,25 @@ def as_tensor(name: str, value: Any) -> Tensor:
         return torch.as_tensor(value)
     except (TypeError, ValueError, RuntimeError) as error:
         raise HypeError(f"{name} must be a tensor or an array of numbers: {error}") from None
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The tensors and plain values inside dataclasses, tuples, lists and dicts."""
+    if is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, tuple | list | dict):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from leaves(member)
+    else:
+        yield value
+
+
+def cloned(value: Any) -> Any:
+    """With new tensors inside its dataclasses, named tuples and lists, and without what those had cached."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{field.name: cloned(getattr(value, field.name)) for field in fields(value)})
+    if isinstance(value, list):
+        return list(map(cloned, value))
+    if hasattr(value, "_make"):
+        return value._make(map(cloned, value))
+    return value.detach().clone() if isinstance(value, Tensor) else value

@@ -11,29 +11,34 @@ class RunGenerator:
     """While in use it stands in for torch's default one, so a plugin's `nn.Dropout` draws from it too."""
 
     def __init__(self, seed: int, device: torch.device) -> None:
-        self._defaults = {"random": torch.default_generator}
+        self._own = {"random": torch.Generator("cpu").manual_seed(seed)}
         if device.type == "cuda":
             torch.cuda.init()
-            self._defaults["cuda_random"] = torch.cuda.default_generators[torch.cuda.current_device()]
-        self.states = {
-            name: torch.Generator(default.device).manual_seed(seed).get_state()
-            for name, default in self._defaults.items()
-        }
+            self._own["cuda_random"] = torch.Generator(device).manual_seed(seed)
+
+    @property
+    def states(self) -> dict[str, Tensor]:
+        return {name: generator.get_state() for name, generator in self._own.items()}
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        self._swap()
+        host = self._own["random"]
+        callers = torch.get_rng_state()
+        torch.set_rng_state(host.get_state())
+        if own := self._own.get("cuda_random"):
+            # The state is shared, not copied. So a graph that is captured now draws from this run's for good.
+            default = torch.cuda.default_generators[torch.cuda.current_device()]
+            usual = default.graphsafe_get_state()
+            default.graphsafe_set_state(own)
         try:
             yield
         finally:
-            self._swap()
+            if own:
+                default.graphsafe_set_state(usual)
+            host.set_state(torch.get_rng_state())
+            torch.set_rng_state(callers)
 
     def restore(self, saved: Mapping[str, Tensor]) -> None:
         """A checkpoint from another kind of device has no state for this one."""
-        self.states = {name: saved.get(name, state) for name, state in self.states.items()}
-
-    def _swap(self) -> None:
-        for name, default in self._defaults.items():
-            other = default.get_state()
-            default.set_state(self.states[name])
-            self.states[name] = other
+        for name in self._own.keys() & saved.keys():
+            self._own[name].set_state(saved[name])

@@ -1,6 +1,6 @@
 """A model with its data and optimiser: one step, or one pass over a split."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -10,11 +10,11 @@ from torch import Tensor
 
 from hype.graphs.arrays import read_arrays
 from hype.graphs.graphset import GraphSet, Info
-from hype.models.batch import pad
+from hype.models.batch import Batch, pad
 from hype.models.model import Model
 from hype.parts.needs import check_pair_limit
 from hype.parts.run import RunSpec
-from hype.training import losses
+from hype.training import losses, replay
 from hype.training.dataset import TRAIN, labels_of, open_split
 from hype.training.feed import Arrays, Calibration, Feed, layout_of
 from hype.training.generator import RunGenerator
@@ -68,6 +68,9 @@ class Learner:
         self.autocast = torch.autocast(feed.device.type, torch.bfloat16) if rough else nullcontext()
         # A second generator gives every arm the same dropout and signs, however much its model drew.
         self.random = RunGenerator(2**32 + spec.seed, feed.device)
+        single = feed.info.single_graph
+        captures = feed.device.type in replay.DEVICES and spec.method.can_be_captured(single)
+        self.replayer = replay.Replayer(self.model, self.optimiser, self.random, single) if captures else None
 
     def epoch(self, number: int) -> list[np.ndarray]:
         """The graphs of each step."""
@@ -78,15 +81,34 @@ class Learner:
         """Returns the loss, still on the device."""
         if not self.model.training:
             self.model.train()
+        self.optimiser.begin(lr)
+        cut = (self.feed.batch(part, TRAIN, training=True) for part in batches(ids, self.batch_size))
+        return self._run(
+            self._descend, (self._padded(batch, self.spec.method.network.padded) for batch in cut)
+        )
+
+    def _run(self, work: Callable[[Iterable[Batch]], Tensor], given: Iterable[Batch]) -> Tensor:
         with self.random.in_use():
-            values = [self._add_gradient(part) for part in batches(ids, self.batch_size)]
-        self.optimiser.step(lr)
+            if not self.replayer:
+                return work(given)
+            made = list(given)  # which draws their signs
+        return self.replayer(work, made)
+
+    def _padded(self, batch: Batch, asked: bool = False) -> Batch:
+        """A norm treats a lone row apart, which it cannot do among padding."""
+        links = batch.links
+        needed = self.replayer and not self.replayer.constant and min(links.nodes, len(links.senders)) > 1
+        if not (asked or needed):
+            return batch
+        by_pairs = self.layout.dense or self.spec.method.network.all_pairs
+        return pad(batch, self.feed.info.task.level == "node", by_pairs)
+
+    def _descend(self, batches: Iterable[Batch]) -> Tensor:
+        values = list(map(self._add_gradient, batches))
+        self.optimiser.step()
         return torch.stack(values).mean()
 
-    def _add_gradient(self, ids: np.ndarray) -> Tensor:
-        batch = self.feed.batch(ids, TRAIN, training=True)
-        if self.spec.method.network.padded:
-            batch = pad(batch, self.feed.info.task.level == "node")
+    def _add_gradient(self, batch: Batch) -> Tensor:
         assert batch.labels is not None
         with self.autocast:
             output = self.model(batch)
@@ -110,8 +132,7 @@ class Learner:
         for part in batches(ids, self.batch_size):
             batch = self.feed.batch(part, split)
             assert batch.labels is not None
-            with self.random.in_use():
-                output = self.model(batch)
+            output = self._run(self._output, [self._padded(batch)])[: len(batch.labels)]
             values.append(
                 losses.loss(info, output, self.model.as_learned(batch.labels)) * len(part) / len(ids)
             )
@@ -119,6 +140,9 @@ class Learner:
         loss = float(torch.stack(values).sum())
         predicted = torch.cat(predictions).cpu().numpy()
         return loss, predicted[self.feed.graphs.split == split] if info.single_graph else predicted
+
+    def _output(self, batches: Iterable[Batch]) -> Tensor:
+        return self.model(*batches)
 
     def labels(self, split: int) -> np.ndarray:
         return labels_of(self.feed.graphs, self.feed.info, split)

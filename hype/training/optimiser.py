@@ -27,6 +27,13 @@ class Optimiser:
         zeros = torch.zeros_like
         self.state = {"mean": zeros(self.flat), "square": zeros(self.flat), "steps": self.flat.new_zeros(())}
         self.gradient = zeros(self.flat)
+        # A captured step would freeze a float. The CPU's Adam reads a double, and CUDA's a single.
+        self.rate = self.flat.new_zeros((), dtype=torch.float64 if self.flat.is_cpu else torch.float32)
+
+    def begin(self, lr: float) -> None:
+        """The part of a step that is never captured."""
+        self.rate.fill_(lr)
+        self.pending = 0
 
     def add(self, loss: Tensor) -> None:
         parts = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
@@ -34,7 +41,7 @@ class Optimiser:
         self.gradient = self.gradient + gradient if self.pending else gradient
         self.pending += 1
 
-    def step(self, lr: float) -> None:
+    def step(self) -> None:
         """Follow the mean of the gradients added since the last step."""
         gradient = self.gradient / self.pending if self.pending > 1 else self.gradient
         self.pending = 0
@@ -52,7 +59,7 @@ class Optimiser:
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
-            lr=lr,
+            lr=self.rate,
             weight_decay=self.training.weight_decay,
             eps=1e-8,
             maximize=False,

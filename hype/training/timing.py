@@ -15,6 +15,7 @@ from hype.training.checkpoint import Checkpoints
 from hype.training.dataset import TEST
 from hype.training.devices import synchronise
 from hype.training.learner import Learner, batches
+from hype.training.replay import eagerly
 from hype.training.run import Workplace, fit, open_learner
 
 
@@ -54,7 +55,8 @@ def peak_bytes(work: Callable[[], object], device: torch.device) -> int:
     if device.type == "cuda":
         before = torch.cuda.memory_allocated()
         torch.cuda.reset_peak_memory_stats()
-        work()
+        with eagerly():  # a replay allocates nothing
+            work()
         return torch.cuda.max_memory_allocated() - before
     with torch.autograd.profiler.profile(profile_memory=True) as profile:
         work()

@@ -1,5 +1,7 @@
 """Small graphs and datasets for tests."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
@@ -30,10 +32,12 @@ def structures(graphs):
     return concatenate([from_object(nx.MultiDiGraph(graph)) for graph in graphs])
 
 
-def dataset(count=24, level="graph", kind="regression", edges="codes", degree=2.2, directed=False, seed=0):
+def dataset(
+    count=24, level="graph", kind="regression", edges="codes", degree=2.2, directed=False, seed=0, smallest=5
+):
     """Random graphs, the awkward ones first, whose labels can be learned from the node codes."""
     random = np.random.default_rng(seed)
-    sizes = random.integers(5, 22, count).tolist()
+    sizes = random.integers(smallest, smallest + 17, count).tolist()
     graphs = [
         nx.gnm_random_graph(n, int(n * degree / 2), seed=i, directed=directed) for i, n in enumerate(sizes)
     ]
@@ -56,3 +60,17 @@ def dataset(count=24, level="graph", kind="regression", edges="codes", degree=2.
         edge_vocabulary=(3, 3) if edges == "codes" else (),
     )
     return GraphSet(**base.arrays(), **arrays).canonical(), info
+
+
+def one_graph():
+    """With a class for each node, and a quarter of the nodes in no split."""
+    graphs, info = dataset(4, "node", "classes")
+    n = int(graphs.node_offsets[-1])
+    whole = replace(
+        graphs,
+        node_counts=np.array([n]),
+        edge_counts=np.array([len(graphs.edges)]),
+        edges=graphs.global_edges(),
+        split=np.arange(n) % 4 - 1,
+    )
+    return whole.canonical(), info.model_copy(update={"single_graph": True})

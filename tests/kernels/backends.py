@@ -3,12 +3,13 @@
 import os
 import pkgutil
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from unittest.mock import patch
 
 import pytest
 import torch
 
-import hype.kernels
+import hype.kernels.cuda
 from hype.kernels.route import routes_of
 
 BACKENDS = [found.name for found in pkgutil.iter_modules(hype.kernels.__path__) if found.ispkg]
@@ -31,3 +32,10 @@ def running_on(backend, trials=False):
         if not trials:
             stack.enter_context(patch("hype.kernels.cuda.trial._fault", return_value=None))
         yield "cpu"
+
+
+def hide_triton(monkeypatch):
+    """A module that was first imported meanwhile would lack its programs for good."""
+    for found in pkgutil.iter_modules(hype.kernels.cuda.__path__):
+        import_module(f"hype.kernels.cuda.{found.name}")
+    monkeypatch.setattr("hype.kernels.cuda.language.triton", None)

@@ -18,7 +18,7 @@ from hype.kernels.pair_attention import pair_attention
 from hype.kernels.propagate import propagate
 from hype.kernels.route import plain_routes, routes_of
 from hype.kernels.rows import gather
-from tests.kernels.backends import running_on
+from tests.kernels.backends import hide_triton, running_on
 from tests.kernels.cases import CASES, LINKS, PAIRS
 from tests.kernels.compare import assert_close, modules_behind, randn, values_and_gradients
 from tests.kernels.test_operations import moved, run
@@ -148,7 +148,7 @@ def test_an_index_that_was_changed_is_sorted_again():
 )
 def test_without_triton_torch_does_the_work(name, modules, monkeypatch):
     (case,) = (case for case in CASES if case.name == name)
-    monkeypatch.setattr(language, "triton", None)
+    hide_triton(monkeypatch)
     monkeypatch.setattr(language, "start", lambda *_: pytest.fail("a program was started"))
     with routes_of("cuda"):
         found, used = run(case, "cuda" if torch.cuda.is_available() else "cpu", torch.float32)

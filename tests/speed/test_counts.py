@@ -7,6 +7,7 @@ from benchmarks import generated, kernels
 from benchmarks.counts import META, Count, count_step
 from hype.kernels.cuda import language
 from tests.graphs.samples import dataset
+from tests.kernels.backends import hide_triton
 from tests.training.learners import MODELS, learner
 
 pytestmark = pytest.mark.gpu
@@ -51,7 +52,7 @@ def test_plain_torch_does_walk_them():
 @pytest.mark.parametrize(("backbone", "triton"), [("gcn", False), ("jknet", True), ("gcnii", True)])
 def test_128_layers_on_physics_need_under_8_gb(backbone, triton, monkeypatch):
     if not triton:
-        monkeypatch.setattr(language, "triton", None)
+        hide_triton(monkeypatch)
     count = count_step(generated.learner("physics", backbone, "2", "none", META, layers=128))
     one_state_a_layer = 128 * generated.SHAPES["physics"].nodes * 64 * 4
     assert one_state_a_layer < count.peak < 8e9

@@ -10,7 +10,7 @@ from hype.training.checkpoint import Checkpoints
 from hype.training.dataset import TEST, VALID
 from hype.training.loop import Loop, Stopped, Supervision
 from hype.training.optimiser import Optimiser, Stalls
-from tests.graphs.samples import dataset
+from tests.graphs.samples import dataset, one_graph
 from tests.kernels.compare import randn
 from tests.training.learners import MODELS, learner
 
@@ -71,18 +71,7 @@ def test_the_best_epoch_is_chosen_on_validation_and_test_labels_play_no_part(tmp
 
 
 def test_on_one_graph_only_training_labels_are_learned_from():
-    graphs, info = dataset(4, "node", "classes")
-    n = int(graphs.node_offsets[-1])
-    whole = replace(
-        graphs,
-        node_counts=np.array([n]),
-        edge_counts=np.array([len(graphs.edges)]),
-        edges=graphs.global_edges(),
-    )
-    whole, info = (
-        replace(whole, split=np.arange(n) % 4 - 1).canonical(),
-        info.model_copy(update={"single_graph": True}),
-    )
+    whole, info = one_graph()
     other = replace(whole, labels=np.where(whole.split[:, None] == 0, whole.labels, 1 - whole.labels))
     first, second = (learner((data, info), backbone="gcn") for data in (whole, other))
     assert first.step(first.epoch(0)[0], 0.1) == second.step(second.epoch(0)[0], 0.1)
@@ -127,12 +116,13 @@ def test_optimiser_agrees_with_torch(name, theirs):
     ours = Optimiser(models[0], Training(optimizer=name, weight_decay=0.1, clip=0.5))
     reference = theirs(models[1].parameters(), lr=0.01, weight_decay=0.1)
     for _ in range(5):
+        ours.begin(0.01)
         reference.zero_grad()
         for x in randn(4, 3), randn(6, 3):
             ours.add(models[0](x).square().sum())
             (models[1](x).square().sum() / 2).backward()
         torch.nn.utils.clip_grad_norm_(models[1].parameters(), 0.5)
-        ours.step(0.01)
+        ours.step()
         reference.step()
     torch.testing.assert_close(models[0].state_dict(), models[1].state_dict())
 

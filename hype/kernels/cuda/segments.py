@@ -35,9 +35,10 @@ _known = WeakTensorKeyDictionary()
 def summed(x: Tensor, index: Tensor, size: int) -> Tensor:
     """Row r of `x` is added to row `index[r]`; if `index` has columns, to each of those rows."""
     key = size, None if index.is_inference() else index._version
-    if index not in _known or _known[index][0] != key:
-        _known[index] = key, _factors(index, size)
-    for factor in _known[index][1]:
+    known = _known.setdefault(index, {})  # nothing leaves before the index does: a CUDA graph may read it
+    if key not in known:
+        known[key] = _factors(index, size)
+    for factor in known[key]:
         x = factor.times(x)
     return x
 

@@ -3,7 +3,6 @@
 import inspect
 import logging
 from collections.abc import Callable, Hashable
-from dataclasses import fields, replace
 from functools import wraps
 from typing import Any, cast
 
@@ -11,7 +10,8 @@ import torch
 from torch import Tensor
 
 from hype.kernels.route import Function, plain_routes
-from hype.kernels.structure import Links, Pairs
+from hype.kernels.structure import Links
+from hype.tensors import cloned
 
 TOLERANCE = 1e-3  # of the largest entry of a result, or of 1
 AS_GIVEN = ("mask", "s2")  # the float arguments that cannot be drawn at random
@@ -88,7 +88,7 @@ def _values_and_gradients(
 
     hooks = torch.autograd.graph.saved_tensors_hooks(Tensor.detach, lambda x: x)
     with torch.inference_mode(False), torch.enable_grad(), hooks:
-        trial = {name: _copy(value) for name, value in arguments.items() if name != "rate"}
+        trial = {name: cloned(value) for name, value in arguments.items() if name != "rate"}
         floats = [name for name, x in trial.items() if isinstance(x, Tensor) and x.is_floating_point()]
         trial |= {name: random_like(trial[name]) for name in floats if name not in AS_GIVEN}
         variables = [trial[name].requires_grad_() for name in floats if name != "mask"]
@@ -97,12 +97,6 @@ def _values_and_gradients(
         weights = [random_like(y) for y in outputs]
         gradients = torch.autograd.grad(outputs, variables, weights, materialize_grads=True)
     return [y.detach() for y in (*outputs, *gradients)]
-
-
-def _copy(value: Any) -> Any:
-    if isinstance(value, Links | Pairs):
-        return replace(value, **{field.name: _copy(getattr(value, field.name)) for field in fields(value)})
-    return value.detach().clone() if isinstance(value, Tensor) else value
 
 
 def _close(found: Tensor, expected: Tensor) -> bool:
