@@ -72,6 +72,7 @@ class TrainJob(Job):
     studies: list[str]
     device: Literal["cpu", "cuda"]
     workers: int
+    together: bool = False  # the workers take turns in one process
     checkpoint_seconds: float
     reuse_old_runs: bool
     forced: bool = False  # runs that finished before the workflow started train again

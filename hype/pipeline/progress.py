@@ -9,12 +9,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from hype.parts.run import RunSpec
+from hype.pipeline.turns import Turns
 from hype.training.loop import Supervision
 
 
 @contextmanager
 def follow(
-    spec: RunSpec, log: Path, checkpoint_seconds: float, stop: threading.Event
+    spec: RunSpec, log: Path, checkpoint_seconds: float, stop: threading.Event, turns: Turns
 ) -> Iterator[Supervision]:
     shape = "{desc} {bar} epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
     with (
@@ -23,6 +24,10 @@ def follow(
             desc=spec.label, total=spec.training.epochs, bar_format=shape, leave=False, disable=None, delay=1
         ) as bar,
     ):
+
+        def on_step(epochs: float) -> None:
+            bar.update(epochs - bar.n)
+            turns.pass_on()
 
         def on_epoch(row: dict[str, float]) -> None:
             line = (
@@ -34,4 +39,4 @@ def follow(
             if not sys.stdout.isatty():
                 print(spec.label, line, flush=True)
 
-        yield Supervision(checkpoint_seconds, stop, lambda epochs: bar.update(epochs - bar.n), on_epoch)
+        yield Supervision(checkpoint_seconds, stop, on_step, on_epoch)

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -25,6 +26,7 @@ from hype.pipeline import gpus
 from hype.pipeline.code import ANALYSE, Code, Spec, action, run_roots
 from hype.pipeline.jobs import PLAN, PlannedRun, TrainJob
 from hype.pipeline.provenance import provenance
+from hype.pipeline.turns import Turns, side_by_side
 from hype.records.record import FAILURE, LOG, RECORD, Record, find_finished, finished_at, is_finished
 from hype.records.stores import read_index
 from hype.spec.base import load
@@ -82,12 +84,14 @@ def _attempt_all(job: TrainJob, waiting: list[Attempt]) -> dict[Path, str | None
     code = Code()
     with gpus.claim() if job.device == "cuda" else nullcontext(), _stop_on_signals() as stop:
         modules = _modules(job, waiting, code)
-        if job.workers > 1 or job.kind == "timings":
+        if (job.workers > 1 and not job.together) or job.kind == "timings":
             _in_processes(waiting, job.workers, modules, stop)
             return {}
         for module in modules:
             import_module(module)
-        return {attempt.folder: _attempt(attempt, code, stop) for attempt in waiting if not stop.is_set()}
+        work = partial(_attempt, code=code, stop=stop, turns=Turns())
+        causes = side_by_side(work, waiting, job.workers, job.device)
+        return {attempt.folder: cause for attempt, cause in zip(waiting, causes, strict=True)}
 
 
 def _modules(job: TrainJob, waiting: list[Attempt], code: Code) -> list[str]:
@@ -133,13 +137,15 @@ def _stop_on_signals() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _attempt(attempt: Attempt, code: Code, stop: threading.Event) -> str | None:
+def _attempt(attempt: Attempt, code: Code, stop: threading.Event, turns: Turns) -> str | None:
     """Returns the cause of a failure."""
     from hype.training.loop import Stopped
 
+    if stop.is_set():
+        return None
     folder = attempt.folder
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / LOCK), suppress(Stopped):
+    with FileLock(folder / LOCK), turns, suppress(Stopped):  # a wait for the lock holds up no other run
         if attempt.is_done():  # another process finished it while this one waited
             return None
         work = folder / AGAIN if is_finished(folder) else folder
@@ -147,7 +153,7 @@ def _attempt(attempt: Attempt, code: Code, stop: threading.Event) -> str | None:
             leftover.unlink(missing_ok=True)
         try:
             work.mkdir(exist_ok=True)
-            _carry_out(attempt, work, code, stop)
+            _carry_out(attempt, work, code, stop, turns)
             if work != folder:
                 move_into(work, folder, RECORD)
         except Exception as error:
@@ -156,7 +162,7 @@ def _attempt(attempt: Attempt, code: Code, stop: threading.Event) -> str | None:
     return None
 
 
-def _carry_out(attempt: Attempt, work: Path, code: Code, stop: threading.Event) -> None:
+def _carry_out(attempt: Attempt, work: Path, code: Code, stop: threading.Event, turns: Turns) -> None:
     from hype.training.checkpoint import Checkpoints
 
     job, run = attempt.job, attempt.run
@@ -168,7 +174,7 @@ def _carry_out(attempt: Attempt, work: Path, code: Code, stop: threading.Event) 
         result = load(ANALYSE)(spec, run.graphs, run.encodings)
         print(f"{run.id} ({result['seconds']:.2f} s)", flush=True)
     else:
-        result = _supervised(attempt, spec, work, stop)
+        result = _supervised(attempt, spec, work, stop, turns)
     record = Record(
         run=run.id,
         settings=run.settings,
@@ -182,12 +188,14 @@ def _carry_out(attempt: Attempt, work: Path, code: Code, stop: threading.Event) 
     Checkpoints(work).remove()
 
 
-def _supervised(attempt: Attempt, spec: RunSpec, work: Path, stop: threading.Event) -> dict[str, Any]:
+def _supervised(
+    attempt: Attempt, spec: RunSpec, work: Path, stop: threading.Event, turns: Turns
+) -> dict[str, Any]:
     from hype.pipeline.progress import follow
     from hype.training.run import Workplace
 
     job, run = attempt.job, attempt.run
-    with follow(spec, attempt.folder / LOG, job.checkpoint_seconds, stop) as supervision:
+    with follow(spec, attempt.folder / LOG, job.checkpoint_seconds, stop, turns) as supervision:
         place = Workplace(run.graphs, run.encodings, work, job.device, supervision)
         try:
             return load(action(job.kind, spec))(spec, place)
@@ -206,7 +214,7 @@ def _fail(folder: Path, cause: str, detail: str) -> str:
 
 
 def _in_processes(waiting: list[Attempt], workers: int, modules: list[str], stop: threading.Event) -> None:
-    """A fresh process for each run, `workers` at a time."""
+    """A fresh process for each run, `workers` at a time. Steps that are not captured need a core each."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([*modules, __name__])
     live: dict[BaseProcess, Path] = {}
@@ -229,4 +237,4 @@ def _in_processes(waiting: list[Attempt], workers: int, modules: list[str], stop
 def _worker(attempt: Attempt) -> None:
     end_with_parent()
     with _stop_on_signals() as stop:
-        _attempt(attempt, Code(), stop)
+        _attempt(attempt, Code(), stop, Turns())

@@ -66,7 +66,7 @@ def test_a_signal_leaves_a_checkpoint(tmp_path, monkeypatch, expected, number):
     assert scores(train(job, tmp_path)) == expected
 
 
-def test_runs_side_by_side_give_the_same_bits(tmp_path, expected):
+def test_runs_in_processes_of_their_own_give_the_same_bits(tmp_path, expected):
     assert scores(train(job_in(tmp_path, workers=2), tmp_path)) == expected
 
 
