@@ -182,6 +182,11 @@ class Plan:
         )
         contents = [(run.id, run.codes) for run in planned]
         workers = settings.runs_per_gpu if self.device == "cuda" and kind in ("runs", "tunings") else 1
+        together = workers > 1 and all(
+            isinstance(run, StudyRun) and run.spec.method.can_be_captured(run.dataset.family == "network")
+            for run in runs
+        )
+        processes = 1 if together else workers
         return {
             "inputs": [store / DONE for store in stores],
             "version": digest([contents, [store.parts[-2:] for store in stores], settings.reuse_old_runs]),
@@ -190,8 +195,9 @@ class Plan:
             "studies": studies,
             "device": "cpu" if kind in ("sizes", "analyses") else self.device,
             "workers": workers,
-            "threads": workers,
-            "mem_mb": workers * (2000 + max(run.dataset.memory_mb for run in runs)),
+            "together": together,
+            "threads": processes,
+            "mem_mb": processes * 2000 + workers * max(run.dataset.memory_mb for run in runs),
             "minutes": 30 if kind == "sizes" else _time_limit(scale(settings.scale).minutes * len(runs)),
             "checkpoint_seconds": settings.checkpoint_seconds,
             "reuse_old_runs": settings.reuse_old_runs,
