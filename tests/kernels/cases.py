@@ -35,11 +35,12 @@ class Buffer:
 class Case:
     """A call. It is differentiated by each argument that is a float tensor."""
 
-    def __init__(self, operation, name, *arguments, tolerance=2e-5):
+    def __init__(self, operation, name, *arguments, tolerance=2e-5, left_by=None):
         self.operation = operation
         self.name = f"{operation.__name__}-{name}"
         self.arguments = arguments
         self.tolerance = tolerance
+        self.left_by = left_by  # a backend that has the operation, but leaves this call to plain torch
 
 
 def linear_cases():
@@ -56,9 +57,15 @@ def norm_cases():
         running = Buffer(torch.stack([randn(d), torch.ones(d)]))
         yield Case(norm_relu_dropout, f"{d}-{rate}", randn(33, d) + 2, weight, bias, rate, tolerance=1e-4)
         for name, y in {"alone": None, "residual": randn(d, 77).T.flip(0)}.items():
-            yield Case(
-                batch_norm, f"{d}-{rate}-{name}", randn(77, d) + 30, y, rate, weight, bias, running, True
-            )
+            given = randn(77, d) + 30, y, rate, weight, bias, running, True
+            yield Case(batch_norm, f"{d}-{rate}-{name}", *given, left_by="cuda")
+        if not rate:
+            yield Case(batch_norm, f"{d}-padded", *given, torch.arange(77) < 70, left_by="cpu")
+    for rows, real in (4300, 4200), (5, 1), (5, 0):
+        given = randn(rows, 3), None, 0.0, randn(3), randn(3).flip(0), Buffer(torch.ones(2, 3)), True
+        yield Case(
+            batch_norm, f"{real}-of-{rows}", *given, torch.arange(rows) < real, tolerance=2e-4, left_by="cpu"
+        )
 
 
 def row_cases():

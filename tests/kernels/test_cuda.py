@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 import hype
 from hype.kernels import mobius
+from hype.kernels.batch_norm import batch_norm
 from hype.kernels.cuda import language, segments
 from hype.kernels.pair_attention import pair_attention
 from hype.kernels.propagate import propagate
@@ -34,11 +35,13 @@ COMPILED = [
     "propagate-80-directed",
     "add-52-1-rows",
     "unit-80",
+    "batch_norm-52-padded",
 ]
 PROGRAMS = {
     "edge_attention": ["_forward", "_backward"],
     "pair_attention": ["_lay_out", "_collect"],
     "propagate": ["_pull"],
+    "batch_norm": ["_sum_parts", "_forward", "_backward"],
     "mobius": ["_add_rows", "_unit_rows"],
 }
 
@@ -115,6 +118,21 @@ def test_attention_weights_are_dropped():
     assert float(kept.mean()) == pytest.approx(1, abs=0.15)
 
 
+@pytest.mark.parametrize("barred", [False, True])
+def test_a_norm_among_padding_draws_the_dropout_of_its_definition(barred, monkeypatch):
+    def normed(device):
+        torch.manual_seed(0)
+        x, y, ones = randn(9, 4).to(device), randn(4, 9).T.to(device), torch.ones(3, 4, device=device)
+        return [batch_norm(x, y, 0.5, ones[0], ones[0], ones[1:], True, torch.arange(9, device=device) < 7)]
+
+    if barred:
+        monkeypatch.setattr("hype.kernels.cuda.batch_norm._fused", lambda *_: NotImplemented)
+    with running_on("cuda") as device:
+        found = normed(device)
+    with plain_routes():
+        assert_close(found, normed(device))
+
+
 @pytest.mark.parametrize("rows", [0, 256, 257, 70_000])
 def test_repeats_of_an_index_are_summed_in_short_pieces(rows, monkeypatch):
     walked = []
@@ -144,6 +162,7 @@ def test_an_index_that_was_changed_is_sorted_again():
         ("pair_attention-8x10-edges-table", {"rows"}),
         ("add-52-1-rows", set()),
         ("unit-80", set()),
+        ("batch_norm-52-padded", set()),
     ],
 )
 def test_without_triton_torch_does_the_work(name, modules, monkeypatch):

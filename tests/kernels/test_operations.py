@@ -42,7 +42,7 @@ SERVED = [
     )
     for backend in BACKENDS
     for case in CASES
-    if served_by(case.operation, backend)
+    if served_by(case.operation, backend) and backend != case.left_by
 ]
 
 

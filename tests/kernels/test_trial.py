@@ -9,6 +9,7 @@ from torch.utils.checkpoint import checkpoint
 from hype.kernels import mobius
 from hype.kernels.cuda import language
 from hype.kernels.cuda import propagate as backend
+from hype.kernels.cuda.batch_norm import masked_norm
 from hype.kernels.cuda.trial import on_trial
 from hype.kernels.propagate import propagate
 from hype.kernels.route import plain_routes
@@ -43,6 +44,14 @@ def test_a_wrong_backend_is_barred_and_named_once(fault, caplog):
     (message,) = caplog.messages
     assert "the kernel for unit" in message
     assert ("fails (RuntimeError: no C compiler)" if fault == "error" else "differs") in message
+
+
+def test_a_norm_must_also_update_its_running_moments(caplog):
+    tried = on_trial(masked_norm)(
+        lambda x, weight, bias, running, real: masked_norm(x, weight, bias, running.clone(), real)
+    )
+    assert tried(randn(5, 3), randn(3), randn(3), randn(2, 3), torch.arange(5) < 4) is NotImplemented
+    assert "differs" in caplog.text
 
 
 def test_each_width_is_tried_once(caplog):

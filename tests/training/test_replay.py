@@ -92,14 +92,15 @@ def test_so_are_other_kinds_of_step(values, device, caplog):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the other tests run them on the card")
 @pytest.mark.parametrize("values", [{"encoding": "3"}, {"attention": "all", "bias": "spd"}])
-def test_triton_programs_are_replayed_on_padded_batches(values):
-    with running_on("cuda"), graphs_on_the_cpu():
+def test_triton_programs_are_replayed_on_padded_batches(values, caplog):
+    with running_on("cuda", trials=True), graphs_on_the_cpu():
         ours, twin = (learner(DATA, layers=1, **values) for _ in range(2))
         twin.replayer = None
         for number in range(3):
             ours.step(np.roll(IDS, number), 0.0)
             twin.step(np.roll(IDS, number), 0.0)
     assert len(ours.replayer.graphs) == 1
+    assert not caplog.records
     assert_close([ours.optimiser.state["mean"]], [twin.optimiser.state["mean"]], 1e-4)
 
 

@@ -29,8 +29,8 @@ def has_triton() -> bool:
 
 
 def jit(program: Callable[..., Any]) -> Any:
-    """One compiled program serves every number of `rows`, and every `side` of a padded batch."""
-    return triton.jit(program, do_not_specialize=["rows", "side"]) if has_triton() else program
+    """One compiled program serves every number of `rows`, and every `side` or `length` of a batch."""
+    return triton.jit(program, do_not_specialize=["rows", "side", "length"]) if has_triton() else program
 
 
 def padded(size: int) -> int:

@@ -91,12 +91,13 @@ def _values_and_gradients(
         trial = {name: cloned(value) for name, value in arguments.items() if name != "rate"}
         floats = [name for name, x in trial.items() if isinstance(x, Tensor) and x.is_floating_point()]
         trial |= {name: random_like(trial[name]) for name in floats if name not in AS_GIVEN}
-        variables = [trial[name].requires_grad_() for name in floats if name != "mask"]
+        variables = [trial[name].requires_grad_() for name in floats if name not in ("mask", "running")]
         result = function(**trial)
         outputs = [y for y in (result if isinstance(result, tuple) else [result]) if y is not None]
         weights = [random_like(y) for y in outputs]
         gradients = torch.autograd.grad(outputs, variables, weights, materialize_grads=True)
-    return [y.detach() for y in (*outputs, *gradients)]
+    updated = [trial["running"]] if "running" in trial else []
+    return [y.detach() for y in (*outputs, *gradients, *updated)]
 
 
 def _close(found: Tensor, expected: Tensor) -> bool:
