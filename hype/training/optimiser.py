@@ -59,7 +59,7 @@ class Optimiser:
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
-            lr=self.rate,
+            lr=0.0 if self.rate.is_meta else self.rate,  # there torch takes no tensor
             weight_decay=self.training.weight_decay,
             eps=1e-8,
             maximize=False,
