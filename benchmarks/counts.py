@@ -14,6 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from benchmarks import generated
 from hype.kernels.cuda import language
 from hype.kernels.route import plain_routes, routes_of
+from hype.training import replay
 from hype.training.learner import Learner
 
 META = torch.device("meta")
@@ -68,6 +69,8 @@ class Count(TorchDispatchMode):
 
 def count_step(learner: Learner, plain: bool = False) -> Count:
     """Of a learner on the meta device. The peak includes its dataset, its weights and Adam's moments."""
+    if not plain:
+        learner = _as_on_a_card(learner)
     optimiser = learner.optimiser
     resident = *learner.feed.columns.tensors.values(), optimiser.flat, *optimiser.state.values()
     count = Count(sum(x.nbytes for x in resident))
@@ -78,6 +81,12 @@ def count_step(learner: Learner, plain: bool = False) -> Count:
         stack.enter_context(count)
         learner.step(learner.epoch(0)[0], 0.0)
     return count
+
+
+def _as_on_a_card(learner: Learner) -> Learner:
+    """It pads its batches. Its first step is the one that it would capture, but runs eagerly."""
+    with patch.object(replay, "DEVICES", ("meta",)):
+        return Learner(learner.spec, learner.feed)
 
 
 def _dropout_as_on_cuda(x: Tensor, rate: float, training: bool = True) -> Tensor:

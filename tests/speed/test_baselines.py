@@ -18,6 +18,7 @@ CASES = [
     ("with_pyg:transformer", {}, {"encoding": "lap"}, {"level": "node"}),
     ("with_pyg:deep_gcn", {}, {"backbone": "gcn", "head": "plain"}, {"level": "node"}),
     ("with_pyg:deep_gcn", {"sparse": True}, {"backbone": "gcn", "head": "plain"}, {"level": "node"}),
+    ("sweep:transformer", {}, {"encoding": "lap", "layer_type": "G", "readout": "max"}, {}),
     ("with_pyg:gps", {}, GPS, {}),
 ]
 

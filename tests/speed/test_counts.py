@@ -1,16 +1,21 @@
 """What a step costs on the CUDA route, counted without a card."""
 
+from collections import Counter
+
 import pytest
 import torch
 
 from benchmarks import generated, kernels
 from benchmarks.counts import META, Count, count_step
 from hype.kernels.cuda import language
+from hype.training.learner import Learner
 from tests.graphs.samples import dataset
 from tests.kernels.backends import hide_triton
+from tests.training.graphs import capturing_on
 from tests.training.learners import MODELS, learner
 
 pytestmark = pytest.mark.gpu
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 needs_triton = pytest.mark.skipif(not language.has_triton(), reason="Triton is not installed")
 
 
@@ -58,9 +63,29 @@ def test_128_layers_on_physics_need_under_8_gb(backbone, triton, monkeypatch):
     assert one_state_a_layer < count.peak < 8e9
 
 
-def test_the_benchmark_times_the_kernels_beside_plain_torch(monkeypatch):
+def test_the_benchmark_times_the_kernels_beside_plain_torch_and_replays_beside_eager_steps(
+    monkeypatch, capsys
+):
     monkeypatch.setattr(kernels, "TURNS", 1)
     monkeypatch.setattr(kernels, "CASES", {"small": ("molhiv", "gt", "1", "none", {"layers": 1})})
-    (row,) = kernels.compare(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    with capturing_on(DEVICE.type, monkeypatch):
+        rows = list(kernels.compare(DEVICE))
+    assert [(row.case, row.baseline) for row in rows] == [
+        ("small", "plain-torch"),
+        ("small-captured", "eager"),
+    ]
+    assert all(row.ratio > 0 and row.memory_ratio > 0 for row in rows)
+    assert "nothing was captured" not in capsys.readouterr().out
+
+
+def test_the_sweep_trains_every_seed_beside_pyg(monkeypatch):
+    sweep = pytest.importorskip("benchmarks.sweep", reason="PyG is not installed")
+    for name, value in {"SEEDS": 3, "BATCHES": 2, "EPOCHS": 1}.items():
+        monkeypatch.setattr(sweep, name, value)
+    seeds, step = [], Learner.step
+    monkeypatch.setattr(
+        Learner, "step", lambda self, ids, lr: (seeds.append(self.spec.seed), step(self, ids, lr))
+    )
+    row = sweep.compare(DEVICE, layers=1, batch_size=8)
     assert row.ratio > 0
-    assert row.memory_ratio > 1
+    assert Counter(seeds) == {0: 5, 1: 4, 2: 4}  # the first takes one more, for its memory

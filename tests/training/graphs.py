@@ -14,7 +14,11 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from hype.kernels.cuda import language
+from hype.kernels.route import routes_of
+from hype.library.process import borrowed
 from hype.training import replay
+from hype.training.devices import repeatable
+from tests.kernels.backends import hide_triton
 
 needs_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEED_THE_HOST = {"_local_scalar_dense", "equal", "nonzero", "masked_select", "_unique2", "lift_fresh"}
@@ -117,4 +121,17 @@ def graphs_on_the_cpu():
             (torch._C, "_cuda_clearCublasWorkspaces", lambda: None),
         ]:
             stack.enter_context(patch.object(owner, name, value, create=owner is torch._C))
+        yield
+
+
+@contextmanager
+def capturing_on(device, monkeypatch):
+    """On the CPU, CUDA's routes without Triton: they keep sorted indices, which a graph must not reuse."""
+    replay._say_once.cache_clear()
+    with borrowed(), ExitStack() as stack:
+        repeatable(device)
+        if device == "cpu":
+            hide_triton(monkeypatch)
+            stack.enter_context(graphs_on_the_cpu())
+            stack.enter_context(routes_of("cuda"))
         yield

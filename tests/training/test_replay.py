@@ -9,17 +9,14 @@ import numpy as np
 import pytest
 import torch
 
-from hype.kernels.route import routes_of
-from hype.library.process import borrowed
 from hype.training import replay
 from hype.training.checkpoint import Checkpoints
 from hype.training.dataset import TEST, VALID
-from hype.training.devices import repeatable
 from hype.training.loop import Loop, Stopped, Supervision
 from tests.graphs.samples import dataset, one_graph
-from tests.kernels.backends import hide_triton, running_on
+from tests.kernels.backends import running_on
 from tests.kernels.compare import assert_close
-from tests.training.graphs import graphs_on_the_cpu, needs_card
+from tests.training.graphs import capturing_on, graphs_on_the_cpu, needs_card
 from tests.training.learners import MODELS, learner
 
 pytestmark = pytest.mark.gpu
@@ -31,16 +28,8 @@ IDS = np.array([7, 0, 1, 2, 12])
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_card)])
 def device(request, monkeypatch):
-    """On the CPU, CUDA's routes without Triton: they keep sorted indices, which a graph must not reuse."""
-    replay._say_once.cache_clear()
-    with borrowed():
-        repeatable(request.param)
-        if request.param == "cuda":
-            yield "cuda"
-            return
-        hide_triton(monkeypatch)
-        with graphs_on_the_cpu(), routes_of("cuda"):
-            yield "cpu"
+    with capturing_on(request.param, monkeypatch):
+        yield request.param
 
 
 def course(ours, ids=IDS, steps=4):
