@@ -11,11 +11,12 @@ from benchmarks.measure import Comparison
 from hype.cli.options import read_settings, with_settings
 from hype.files import write_text
 from hype.pipeline.provenance import hardware
+from hype.spec.base import load
 from hype.training.devices import prepare
 
 OTHERS = {"encodings": structure.encodings, "transforms": structure.transforms, "ghd": structure.ghd}
 PARTS = [*steps.CASES, *OTHERS, "shares", "scaling", "large-graphs"]
-ON_A_CARD = ["kernels", "counts"]  # they read no dataset
+ON_A_CARD = ["kernels", "sweep", "counts"]  # they read no dataset
 LOCAL_COPIES = Path("../shared/data/sources.yaml")  # used if it is there; otherwise the data is downloaded
 
 
@@ -44,6 +45,8 @@ def main(
             results.append(_shown(row))
     for row in kernels.compare(device) if "kernels" in parts else ():
         results.append(_shown(row))
+    if "sweep" in parts:
+        results.append(_shown(load("benchmarks.sweep:compare")(device)))
     if output:
         write_text(output, json.dumps(results, indent=1) + "\n")
     for case in steps.CASES if "shares" in parts else ():
