@@ -47,11 +47,8 @@ def side_by_side(
     """`map`, on `workers` items at a time. `work` must do all that touches torch within its `Turns`."""
     if workers == 1:
         return list(map(work, items))
-    pool = ThreadPoolExecutor(workers, initializer=_take_a_stream if device == "cuda" else None)
-    try:
+    with ThreadPoolExecutor(workers, initializer=_take_a_stream if device == "cuda" else None) as pool:
         return list(pool.map(work, items))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _take_a_stream() -> None:

@@ -61,7 +61,8 @@ def test_cuda_agrees_with_the_cpu_and_repeats(name):
     first, second = (learner(device="cuda", **MODELS[name]) for _ in range(2))
     assert_close(output_and_gradients(first, IDS), output_and_gradients(learner(**MODELS[name]), IDS), 5e-3)
     for ours in first, second:
-        torch.manual_seed(0)
+        for _ in range(2):  # the trials of its kernels and of its graph do wait
+            ours.step(IDS, 0.01)
         torch.cuda.set_sync_debug_mode("error")
         try:
             ours.step(IDS, 0.01)

@@ -110,7 +110,7 @@ def test_padding_changes_no_result(name, ids, device):
 def test_padding_that_is_unlike_all_real_nodes_does_not_overflow(device):
     graphs, info = dataset(8, degree=30, edges=None)
     same = replace(graphs, node_codes=np.ones_like(graphs.node_codes))
-    assert learner((same, info), device, layers=12).step(np.arange(3, 8), 0.01).isfinite()
+    assert learner((same, info), device, layers=12).step(np.full(5, 3), 0.01).isfinite()
 
 
 def test_a_stopped_run_ends_with_the_same_bits(tmp_path, device, caplog):
