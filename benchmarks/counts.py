@@ -98,6 +98,7 @@ def lines() -> Iterator[str]:
         ("molhiv", "gt", "lap", "none", {}),
         ("molhiv", "gt", "1", "none", {}),
         ("zinc", "gps", "none", "hdse", {}),
+        ("cluster", "grit", "none", "none", {}),
         *(("physics", backbone, "2", "none", {"layers": 128}) for backbone in ("gcn", "jknet", "gcnii")),
     ]
     for name, backbone, encoding, bias, fixed in cases:

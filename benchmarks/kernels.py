@@ -21,6 +21,7 @@ CASES: dict[str, tuple[str, str, str, str, dict[str, Any]]] = {
     "zinc-hdse": ("zinc", "gps", "none", "hdse", {}),
     "cluster-hype": ("cluster", "gt", "1", "none", {}),
     "cluster-spd": ("cluster", "gt-full", "none", "spd", {}),
+    "zinc-grit": ("zinc", "grit", "none", "none", {}),
     "physics-gcn": ("physics", "gcn", "2", "none", {"layers": 32}),
 }
 

@@ -36,10 +36,12 @@ COMPILED = [
     "add-52-1-rows",
     "unit-80",
     "batch_norm-52-padded",
+    "pair_states-8x10",
 ]
 PROGRAMS = {
     "edge_attention": ["_forward", "_backward"],
     "pair_attention": ["_lay_out", "_collect"],
+    "pair_states": ["_states"],
     "propagate": ["_pull"],
     "batch_norm": ["_sum_parts", "_forward", "_backward"],
     "mobius": ["_add_rows", "_unit_rows"],
@@ -68,7 +70,7 @@ def test_every_program_compiles_for_three_generations_of_cards(names):
     }
 
 
-@pytest.mark.parametrize("name", ["gt-G", "gt-U", "gps-gine", "gcn"])
+@pytest.mark.parametrize("name", ["gt-G", "gt-U", "gps-gine", "grit", "gcn"])
 def test_a_model_passes_its_trials_and_agrees_with_plain_torch(name, caplog):
     ids = np.array([7, 0, 1, 2])
     with running_on("cuda", trials=True) as device:
@@ -77,7 +79,7 @@ def test_a_model_passes_its_trials_and_agrees_with_plain_torch(name, caplog):
         assert "hype.kernels.cuda.rows" in modules_behind(ours.model(ours.feed.batch(ids)))
     assert not caplog.records
     with plain_routes():
-        assert_close(found, output_and_gradients(ours, ids), 2e-4)
+        assert_close(found, output_and_gradients(ours, ids), 2e-3 if name == "grit" else 2e-4)
 
 
 @pytest.mark.parametrize("size", [0, 1e-6, 0.05, 0.3, 3, 12, 40, 2000])

@@ -63,6 +63,12 @@ def test_128_layers_on_physics_need_under_8_gb(backbone, triton, monkeypatch):
     assert one_state_a_layer < count.peak < 8e9
 
 
+@needs_triton
+def test_grit_keeps_half_as_much_for_its_pairs():
+    ours = generated.learner("cluster", "grit", "none", "none", META, layers=6)
+    assert count_step(ours).peak < 0.55 * count_step(ours, plain=True).peak
+
+
 def test_the_benchmark_times_the_kernels_beside_plain_torch_and_replays_beside_eager_steps(
     monkeypatch, capsys
 ):
