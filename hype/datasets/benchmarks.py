@@ -180,6 +180,7 @@ _ENTRIES = (
         "species",
         reader=reader("ogb", "read_ppa"),
         options={"classes": 37},
+        stored_mb=27_000,
     ),
     _ogb("molpcba", "binary", "ap", (350_343, 43_793, 43_793), _PCBA, "scaffold"),
     _ogb(

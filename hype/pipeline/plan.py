@@ -187,6 +187,7 @@ class Plan:
             for run in runs
         )
         processes = 1 if together else workers
+        stored = 0 if kind == "sizes" else max(run.dataset.stored_mb for run in runs)  # the workers share it
         return {
             "inputs": [store / DONE for store in stores],
             "version": digest([contents, [store.parts[-2:] for store in stores], settings.reuse_old_runs]),
@@ -197,7 +198,7 @@ class Plan:
             "workers": workers,
             "together": together,
             "threads": processes,
-            "mem_mb": processes * 2000 + workers * max(run.dataset.memory_mb for run in runs),
+            "mem_mb": processes * 2000 + workers * max(run.dataset.memory_mb for run in runs) + stored,
             "minutes": 30 if kind == "sizes" else _time_limit(scale(settings.scale).minutes * len(runs)),
             "checkpoint_seconds": settings.checkpoint_seconds,
             "reuse_old_runs": settings.reuse_old_runs,

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from hype.spec.base import Strict
 
 Metric = Literal["accuracy", "balanced_accuracy", "auroc", "ap", "f1", "mae", "rmse"]
@@ -39,3 +41,5 @@ class Dataset(Strict):
     downloads: tuple[Download, ...] = ()
     counts: dict[str, int] = {}  # published counts that what was read must have; means, within 1%
     memory_mb: int = 2000  # enough to convert or encode it
+    # Its store's size, where that is far more: training reads it at random. Only the plan needs to know.
+    stored_mb: int = Field(default=0, exclude=True)

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from hype.pipeline.cluster import lock_warnings, partition_for_gpus
+from hype.pipeline.direct import plan_run
 from hype.pipeline.plan import Plan
 from hype.spec.settings import Settings
 from hype.studies.catalogue import plan_studies
@@ -71,3 +72,9 @@ def test_a_file_system_without_flock_is_named(tmp_path, monkeypatch):
     (warning,) = lock_warnings(tmp_path)
     assert f"{tmp_path} has no flock" in warning
     assert not list(tmp_path.iterdir())
+
+
+def test_training_on_ppa_asks_for_room_for_its_store(tmp_path):
+    settings = Settings(scale="paper", data_dir=tmp_path, results_dir=tmp_path, device="cpu")
+    asked = {job.rule: job.mem_mb for job in plan_run(settings, "ppa").jobs.values()}
+    assert asked["convert"] < 27_000 < asked["train"]
