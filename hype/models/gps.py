@@ -56,7 +56,8 @@ class GPSLayer(nn.Module):
         rate = self.rate if self.training else 0.0
         attended = pair_attention(self.qkv(x), self.heads, batch.pairs, None, *bias, rate)
         real = batch.real_nodes
-        mixed = self.local_norm(x, change, real) + self.attention_norm(x, self.out(attended), real)
+        local = self.local_norm(x, change, real)
+        mixed = local + self.attention_norm.after(x, attended, None, self.out, real=real)
         return self.feed_forward(mixed, real), edges
 
 
