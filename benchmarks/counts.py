@@ -14,6 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from benchmarks import generated
 from hype.kernels.cuda import language
 from hype.kernels.route import plain_routes, routes_of
+from hype.training import replay
 from hype.training.learner import Learner
 
 META = torch.device("meta")
@@ -68,6 +69,8 @@ class Count(TorchDispatchMode):
 
 def count_step(learner: Learner, plain: bool = False) -> Count:
     """Of a learner on the meta device. The peak includes its dataset, its weights and Adam's moments."""
+    if not plain:
+        learner = _as_on_a_card(learner)
     optimiser = learner.optimiser
     resident = *learner.feed.columns.tensors.values(), optimiser.flat, *optimiser.state.values()
     count = Count(sum(x.nbytes for x in resident))
@@ -80,6 +83,12 @@ def count_step(learner: Learner, plain: bool = False) -> Count:
     return count
 
 
+def _as_on_a_card(learner: Learner) -> Learner:
+    """It pads its batches. Its first step is the one that it would capture, but runs eagerly."""
+    with patch.object(replay, "DEVICES", ("meta",)):
+        return Learner(learner.spec, learner.feed)
+
+
 def _dropout_as_on_cuda(x: Tensor, rate: float, training: bool = True) -> Tensor:
     return torch.native_dropout(x, rate, True)[0] if training and rate else x
 
@@ -89,6 +98,7 @@ def lines() -> Iterator[str]:
         ("molhiv", "gt", "lap", "none", {}),
         ("molhiv", "gt", "1", "none", {}),
         ("zinc", "gps", "none", "hdse", {}),
+        ("cluster", "grit", "none", "none", {}),
         *(("physics", backbone, "2", "none", {"layers": 128}) for backbone in ("gcn", "jknet", "gcnii")),
     ]
     for name, backbone, encoding, bias, fixed in cases:

@@ -13,12 +13,13 @@ from torch.nn import functional as F
 
 import hype
 from hype.kernels import mobius
+from hype.kernels.batch_norm import batch_norm
 from hype.kernels.cuda import language, segments
 from hype.kernels.pair_attention import pair_attention
 from hype.kernels.propagate import propagate
 from hype.kernels.route import plain_routes, routes_of
 from hype.kernels.rows import gather
-from tests.kernels.backends import running_on
+from tests.kernels.backends import hide_triton, running_on
 from tests.kernels.cases import CASES, LINKS, PAIRS
 from tests.kernels.compare import assert_close, modules_behind, randn, values_and_gradients
 from tests.kernels.test_operations import moved, run
@@ -34,11 +35,15 @@ COMPILED = [
     "propagate-80-directed",
     "add-52-1-rows",
     "unit-80",
+    "batch_norm-52-padded",
+    "pair_states-8x10",
 ]
 PROGRAMS = {
     "edge_attention": ["_forward", "_backward"],
     "pair_attention": ["_lay_out", "_collect"],
+    "pair_states": ["_states"],
     "propagate": ["_pull"],
+    "batch_norm": ["_sum_parts", "_forward", "_backward"],
     "mobius": ["_add_rows", "_unit_rows"],
 }
 
@@ -65,7 +70,7 @@ def test_every_program_compiles_for_three_generations_of_cards(names):
     }
 
 
-@pytest.mark.parametrize("name", ["gt-G", "gt-U", "gps-gine", "gcn"])
+@pytest.mark.parametrize("name", ["gt-G", "gt-U", "gps-gine", "grit", "gcn"])
 def test_a_model_passes_its_trials_and_agrees_with_plain_torch(name, caplog):
     ids = np.array([7, 0, 1, 2])
     with running_on("cuda", trials=True) as device:
@@ -74,7 +79,7 @@ def test_a_model_passes_its_trials_and_agrees_with_plain_torch(name, caplog):
         assert "hype.kernels.cuda.rows" in modules_behind(ours.model(ours.feed.batch(ids)))
     assert not caplog.records
     with plain_routes():
-        assert_close(found, output_and_gradients(ours, ids), 2e-4)
+        assert_close(found, output_and_gradients(ours, ids), 2e-3 if name == "grit" else 2e-4)
 
 
 @pytest.mark.parametrize("size", [0, 1e-6, 0.05, 0.3, 3, 12, 40, 2000])
@@ -115,6 +120,21 @@ def test_attention_weights_are_dropped():
     assert float(kept.mean()) == pytest.approx(1, abs=0.15)
 
 
+@pytest.mark.parametrize("barred", [False, True])
+def test_a_norm_among_padding_draws_the_dropout_of_its_definition(barred, monkeypatch):
+    def normed(device):
+        torch.manual_seed(0)
+        x, y, ones = randn(9, 4).to(device), randn(4, 9).T.to(device), torch.ones(3, 4, device=device)
+        return [batch_norm(x, y, 0.5, ones[0], ones[0], ones[1:], True, torch.arange(9, device=device) < 7)]
+
+    if barred:
+        monkeypatch.setattr("hype.kernels.cuda.batch_norm._fused", lambda *_: NotImplemented)
+    with running_on("cuda") as device:
+        found = normed(device)
+    with plain_routes():
+        assert_close(found, normed(device))
+
+
 @pytest.mark.parametrize("rows", [0, 256, 257, 70_000])
 def test_repeats_of_an_index_are_summed_in_short_pieces(rows, monkeypatch):
     walked = []
@@ -144,11 +164,12 @@ def test_an_index_that_was_changed_is_sorted_again():
         ("pair_attention-8x10-edges-table", {"rows"}),
         ("add-52-1-rows", set()),
         ("unit-80", set()),
+        ("batch_norm-52-padded", set()),
     ],
 )
 def test_without_triton_torch_does_the_work(name, modules, monkeypatch):
     (case,) = (case for case in CASES if case.name == name)
-    monkeypatch.setattr(language, "triton", None)
+    hide_triton(monkeypatch)
     monkeypatch.setattr(language, "start", lambda *_: pytest.fail("a program was started"))
     with routes_of("cuda"):
         found, used = run(case, "cuda" if torch.cuda.is_available() else "cpu", torch.float32)
