@@ -26,9 +26,17 @@ LOCAL_COPIES = Path("../shared/data/sources.yaml")  # used if it is there; other
 )
 @click.option("--only", type=click.Choice([*PARTS, *ON_A_CARD]), multiple=True, help="Repeat for more.")
 @click.option("--device", "name", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True)
+@click.option(
+    "--peers", default="", metavar="PATTERN", help="Of a step, only the baselines whose names match."
+)
 @with_settings
 def main(
-    output: Path | None, only: tuple[str, ...], name: str, files: tuple[Path, ...], pairs: tuple[str, ...]
+    output: Path | None,
+    only: tuple[str, ...],
+    name: str,
+    peers: str,
+    files: tuple[Path, ...],
+    pairs: tuple[str, ...],
 ) -> None:
     """Time hype and its peers in turn, on one thread each, in float32."""
     warnings.simplefilter("ignore")
@@ -38,10 +46,10 @@ def main(
     results = []
     print(
         f"{hardware()}; {name}\n"
-        f"{'case':22}{'baseline':21}{'ours, ms':>9}{'time ÷ ours':>13}{'memory ÷ ours':>15}"
+        f"{'case':26}{'baseline':21}{'ours, ms':>9}{'time ÷ ours':>13}{'memory ÷ ours':>15}"
     )
     for case in [part for part in parts if part in steps.CASES or part in OTHERS]:
-        for row in OTHERS[case](settings) if case in OTHERS else steps.compare(case, settings, device):
+        for row in OTHERS[case](settings) if case in OTHERS else steps.compare(case, settings, device, peers):
             results.append(_shown(row))
     for row in kernels.compare(device) if "kernels" in parts else ():
         results.append(_shown(row))
@@ -52,13 +60,11 @@ def main(
     for case in steps.CASES if "shares" in parts else ():
         added = (
             f"; HyPE adds {steps.hype_overhead(case, settings, device):.1%}"
-            if steps.CASES[case][1] == "gt"
+            if steps.CASES[case].backbone == "gt"
             else ""
         )
-        print(
-            f"{case}: {steps.product_share(case, settings):.0%} in matrix products on the CPU{added}",
-            flush=True,
-        )
+        share = steps.product_share(case, settings)
+        print(f"{case}: matrix products alone would take {share:.0%} of it{added}", flush=True)
     for what, time, memory in scaling.growth(settings, device) if "scaling" in parts else ():
         print(f"{what}: {time:.1f} times the time, {memory:.1f} times the memory")
     for line in large_graphs.lines() if "large-graphs" in parts else ():
@@ -70,7 +76,7 @@ def main(
 def _shown(row: Comparison) -> dict[str, object]:
     """Prints a row, and returns what the JSON file keeps of it."""
     print(
-        f"{row.case:22}{row.baseline:21}{row.seconds * 1e3:9.1f}{row.ratio:13.1f}{row.memory_ratio:15.1f}",
+        f"{row.case:26}{row.baseline:21}{row.seconds * 1e3:9.1f}{row.ratio:13.2f}{row.memory_ratio:15.1f}",
         flush=True,
     )
     return {key: value for key, value in asdict(row).items() if key != "seconds"}

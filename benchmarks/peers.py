@@ -42,6 +42,20 @@ def head(ours: Any) -> nn.Module:
     )
 
 
+class Update(nn.Module):
+    """What follows attention in the graph transformer."""
+
+    def __init__(self, ours: Any, width: int) -> None:
+        super().__init__()
+        self.out = nn.Sequential(nn.Dropout(ours.rate), copy(ours.out))
+        self.feed_forward = feed_forward(ours.feed_forward)
+        self.first, self.second = nn.BatchNorm1d(width), nn.BatchNorm1d(width)
+
+    def forward(self, x: Tensor, attended: Tensor) -> Tensor:
+        x = self.first(x + self.out(attended))
+        return self.second(x + self.feed_forward(x))
+
+
 class Input(nn.Module):
     """An embedding a column, as OGB's encoders have, or a linear map."""
 
@@ -86,6 +100,14 @@ class Baseline:
             )
         torch.testing.assert_close(theirs, ours, rtol=1e-3, atol=1e-3 * float(ours.abs().max()))
         model.train()
+
+    def compile(self, warm_up: list[np.ndarray]) -> None:
+        """Layer by layer, so that one compilation serves them all."""
+        torch.compiler.reset()
+        for layer in self.model.get_submodule("layers").children():
+            layer.compile(dynamic=True)
+        for ids in warm_up:
+            self.step(ids)
 
     def batch(self, ids: np.ndarray) -> Any:
         return self.collate([self.graphs[number] for number in ids.tolist()]).to(self.device)

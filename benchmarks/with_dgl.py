@@ -12,25 +12,13 @@ from benchmarks import peers
 from hype.training.learner import Learner
 
 
-class Update(nn.Module):
-    def __init__(self, ours: Any, width: int) -> None:
-        super().__init__()
-        self.out = nn.Sequential(nn.Dropout(ours.rate), peers.copy(ours.out))
-        self.feed_forward = peers.feed_forward(ours.feed_forward)
-        self.first, self.second = nn.BatchNorm1d(width), nn.BatchNorm1d(width)
-
-    def forward(self, x: Tensor, attended: Tensor) -> Tensor:
-        x = self.first(x + self.out(attended))
-        return self.second(x + self.feed_forward(x))
-
-
 class Layer(nn.Module):
     def __init__(self, ours: Any, width: int, heads: int, built_in: bool, last: bool) -> None:
         super().__init__()
         self.shape, self.built_in = (-1, heads, width // heads), built_in
         self.q, self.k, self.v = (peers.linear(weight) for weight in ours.qkv.weight.chunk(3))
-        self.gate, self.nodes = peers.copy(ours.gate) if ours.gate else None, Update(ours.nodes, width)
-        self.edges = Update(ours.edges, width) if ours.edges and not last else None
+        self.gate, self.nodes = peers.copy(ours.gate) if ours.gate else None, peers.Update(ours.nodes, width)
+        self.edges = peers.Update(ours.edges, width) if ours.edges and not last else None
 
     def scores(self, edges: Any) -> dict[str, Tensor]:
         products = edges.src["k"] * edges.dst["q"] / self.shape[2] ** 0.5

@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 _ROOT = Path(__file__).parents[1]
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_BORROWING: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -34,9 +35,7 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """A helper that borrows its caller's arrays. It counts no references to them, and so can make none."""
-    dispatcher: Any = numba.njit(
-        function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
-    )
+    dispatcher: Any = numba.njit(function, **_BORROWING, **_OPTIONS)
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: template(tuple(map(_unliteral, kinds)), named)
     return dispatcher
@@ -44,9 +43,9 @@ def routine(function: Callable[..., Any]) -> Any:
 
 def _unliteral(kind: Any) -> Any:
     """numba would compile a function anew for each constant that it is called with."""
-    if isinstance(kind, numba.types.BaseTuple):
-        return numba.types.BaseTuple.from_types([_unliteral(member) for member in kind])
-    return numba.types.unliteral(kind)
+    if not isinstance(kind, (numba.types.Tuple, numba.types.UniTuple)):
+        return numba.types.unliteral(kind)
+    return numba.types.BaseTuple.from_types([_unliteral(member) for member in kind.types])
 
 
 @contextmanager

@@ -54,7 +54,7 @@ class Norm(nn.Module):
         real: Tensor | None = None,
     ) -> Tensor:
         """With y = down(Dropout(up(source))). `up` has a ReLU, and `source` is x unless given."""
-        maps = *((up.weight, up.bias) if up else (None, None)), down.weight, down.bias
+        maps = up.weight if up else None, up.bias if up else None, down.weight, down.bias
         if self.kind == "batch" and self.training and real is None:
             return sublayer(x, source, *maps, inner_rate, self.rate, self.weight, self.bias, self.running)
         y = perceptron(x if source is None else source, *maps, inner_rate if self.training else 0.0)

@@ -49,7 +49,7 @@ class Stages:
                 self._encode(job)
             case TrainJob():
                 self.prepare(job)
-                return train(job.model_copy(update={"runs": runs_of(job)}), self.results)
+                return train(job.model_copy(update={"runs": runs_of(job)}), self.results, self.threads)
             case ChooseJob():
                 update_text(job.target, choice_text(job, self.results))
             case ManifestJob() | OutputJob():

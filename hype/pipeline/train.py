@@ -54,7 +54,7 @@ class Attempt:
         return catalogue.spec(self.run.settings)
 
 
-def train(job: TrainJob, results: Path) -> list[Path]:
+def train(job: TrainJob, results: Path, threads: int = 1) -> list[Path]:
     """Try every unfinished run, then write the receipt or fail. Returns the folders of the runs."""
     digests = {graphs: read_index(graphs)["digest"] for graphs in {run.graphs for run in job.runs}}
     since = (results / PLAN).stat().st_mtime_ns if job.forced else 0
@@ -69,7 +69,7 @@ def train(job: TrainJob, results: Path) -> list[Path]:
         for run in job.runs
         for data in [digests[run.graphs]]
     ]
-    causes = _attempt_all(job, [attempt for attempt in attempts if not finished(attempt)])
+    causes = _attempt_all(job, [attempt for attempt in attempts if not finished(attempt)], threads)
     if failed := [attempt.folder for attempt in attempts if not finished(attempt)]:
         raise HypeError("\n".join(_why(folder, causes.get(folder)) for folder in failed))
     folders = list(filter(None, map(finished, attempts)))
@@ -77,7 +77,7 @@ def train(job: TrainJob, results: Path) -> list[Path]:
     return folders
 
 
-def _attempt_all(job: TrainJob, waiting: list[Attempt]) -> dict[Path, str | None]:
+def _attempt_all(job: TrainJob, waiting: list[Attempt], threads: int) -> dict[Path, str | None]:
     """Returns the causes of failures, as far as this process has seen them."""
     if not waiting:
         return {}
@@ -90,7 +90,8 @@ def _attempt_all(job: TrainJob, waiting: list[Attempt]) -> dict[Path, str | None
         for module in modules:
             import_module(module)
         work = partial(_attempt, code=code, stop=stop, turns=Turns())
-        causes = side_by_side(work, waiting, job.workers, job.device)
+        with load("hype.kernels.cpu.threads:threads")(threads) if job.device == "cpu" else nullcontext():
+            causes = side_by_side(work, waiting, job.workers, job.device)
         return {attempt.folder: cause for attempt, cause in zip(waiting, causes, strict=True)}
 
 

@@ -22,7 +22,7 @@ def prepare(name: str) -> torch.device:
 
 
 def repeatable(name: str) -> torch.device:
-    torch.set_num_threads(1)  # the number of threads changes the bits
+    torch.set_num_threads(1)  # the number of torch's threads changes the bits, unlike that of our kernels'
     torch.set_flush_denormal(True)
     os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # the profiler, which counts memory, would announce itself
     if name == "cuda":

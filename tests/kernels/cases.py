@@ -73,6 +73,7 @@ def sublayer_cases():
     for (n, d), (inner, outer) in product([(7, 3), (203, 52), (700, 16)], [(0.0, 0.0), (0.3, 0.2)]):
         x = randn(d, n).T + 5
         norm = randn(d), randn(d).flip(0), Buffer(torch.stack([randn(d), torch.ones(d)]))
+        bias = randn(d) if outer else Buffer(randn(d))  # the norm undoes it, so its gradient is mere rounding
         forms = {
             "feed-forward": (None, randn(2 * d, d) / d, randn(2 * d), randn(d, 2 * d)),
             "two-maps": (randn(n, d + 2), randn(d + 5, d + 2) / d, randn(d + 5), randn(d, d + 5)),
@@ -80,7 +81,7 @@ def sublayer_cases():
         }
         for name, maps in forms.items():
             name = f"{n}x{d}-{inner}-{name}"
-            yield Case(sublayer, name, x, *maps, randn(d), inner, outer, *norm, tolerance=2e-3)
+            yield Case(sublayer, name, x, *maps, bias, inner, outer, *norm)
 
 
 def row_cases():

@@ -16,9 +16,10 @@ CASES = [
     ("with_dgl:transformer", {}, {"encoding": "lap", "layer_type": "G", "readout": "max"}, {}),
     ("with_dgl:transformer", {"built_in": True}, {"encoding": "lap", "layer_type": "U"}, {"edges": "values"}),
     ("with_pyg:transformer", {}, {"encoding": "lap"}, {"level": "node"}),
+    ("with_pyg:transformer", {}, {"encoding": "lap", "layer_type": "U"}, {"edges": "values"}),
     ("with_pyg:deep_gcn", {}, {"backbone": "gcn", "head": "plain"}, {"level": "node"}),
     ("with_pyg:deep_gcn", {"sparse": True}, {"backbone": "gcn", "head": "plain"}, {"level": "node"}),
-    ("sweep:transformer", {}, {"encoding": "lap", "layer_type": "G", "readout": "max"}, {}),
+    ("with_pyg:transformer", {}, {"encoding": "lap", "layer_type": "G", "readout": "max"}, {}),
     ("with_pyg:gps", {}, GPS, {}),
 ]
 

@@ -127,7 +127,7 @@ def back_through(
     start: int,
     end: int,
 ) -> None:
-    """`dy`, which begins at row `dy_origin`, is written only under dropout. Otherwise `dx` serves for both."""
+    """`dy`, which begins at row `dy_origin`, is written only under dropout. Otherwise it equals `dx`."""
     d = moments.shape[1]
     share_of_batch = splat(d / len(grad))
     for first in range(start, end, BLOCK):
@@ -181,7 +181,7 @@ def _normalise(
     turn: Turn, joined: np.ndarray, moments: np.ndarray, bias: np.ndarray, out: np.ndarray
 ) -> None:
     d = len(bias)
-    for part, first, last in claimed(turn, len(joined) // d):
+    for _, first, last in claimed(turn, len(joined) // d):
         for row in range(first * d, last * d, d):
             for c in range(0, d, LANES):
                 centred = load(joined, row + c, d - c) - load(moments, c, d - c)
@@ -220,5 +220,5 @@ def _backward(
     rate: float,
     seed: int,
 ) -> None:
-    for part, first, last in claimed(turn, len(grad) // moments.shape[1]):
+    for _, first, last in claimed(turn, len(grad) // moments.shape[1]):
         back_through(grad, joined, moments, sums, rate, seed, dx, dy, 0, first, last)

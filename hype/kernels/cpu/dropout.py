@@ -40,5 +40,5 @@ def drop_span(x: np.ndarray, out: np.ndarray, first: int, last: int, rate: float
 
 @kernel
 def _drop(turn: Turn, x: np.ndarray, out: np.ndarray, rate: float, seed: int) -> None:
-    for part, first, last in claimed(turn, len(x)):
+    for _, first, last in claimed(turn, len(x)):
         drop_span(x, out, first, last, rate, seed)

@@ -94,7 +94,7 @@ def _cuts(starts: np.ndarray, senders: np.ndarray, parts: int) -> np.ndarray:
 
 @kernel
 def _columns(d: int, heads: int) -> np.ndarray:
-    """For `_by_column`: how many heads each column lies past the first column of its vector, and that head."""
+    """For `_by_column`: each column's head, counted from the first of its vector, and then that first."""
     width = d // heads
     out = np.zeros(2 * whole(d), np.int32)
     for c in range(d):
@@ -140,7 +140,7 @@ def _forward(
     columns = _columns(d, heads)
     keep = len(products) > 0
     terms = products if keep else np.empty(CHUNK * d, np.float32)
-    for part, start, end in claimed(turn, len(starts) - 1):
+    for _, start, end in claimed(turn, len(starts) - 1):
         i = start
         for first in range(starts[start], starts[end], CHUNK):
             last = min(first + CHUNK, starts[end])

@@ -66,7 +66,7 @@ def _forward(
     d = len(weight)
     ones = np.ones(len(weight), np.float32)
     share_of_row = np.float32(1 / d)
-    for part, start, end in claimed(turn, len(moments)):
+    for _, start, end in claimed(turn, len(moments)):
         for first in range(start, end, BLOCK):
             last = min(first + BLOCK, end)
             for i in range(first, last):

@@ -81,7 +81,7 @@ def turn_weight(weight: np.ndarray, ins: int, outs: int) -> Rows:
     step = (-(-outs // LINE) | 1) * LINE
     out = aligned(ins * step)
     transpose(matrix((weight, 0, ins)), matrix((out, 0, step)), outs, ins, 1.0)
-    return out, np.int64(0), step
+    return out, 0, step
 
 
 @routine
@@ -140,11 +140,18 @@ def where_active(y: Rows, grad: Rows, scale: float, out: np.ndarray, count: int)
 
 @kernel
 def _forward(
-    turn: Turn, x: np.ndarray, weight: np.ndarray, bias: np.ndarray, y: np.ndarray, n: int, ins: int, outs: int,
+    turn: Turn,
+    x: np.ndarray,
+    weight: np.ndarray,
+    bias: np.ndarray,
+    y: np.ndarray,
+    n: int,
+    ins: int,
+    outs: int,
     relu: bool,
-) -> None:  # fmt: skip
+) -> None:
     across = turn_weight(weight, ins, outs)
-    for part, first, last in claimed(turn, n):
+    for _, first, last in claimed(turn, n):
         for at in range(first, last, ROW_BLOCK):
             count = min(ROW_BLOCK, last - at)
             source = x, at * ins, ins
@@ -156,9 +163,18 @@ def _forward(
 
 @kernel
 def _backward(
-    turn: Turn, grad: np.ndarray, x: np.ndarray, weight: np.ndarray, y: np.ndarray, dx: np.ndarray,
-    sums: np.ndarray, n: int, ins: int, outs: int, biased: bool,
-) -> None:  # fmt: skip
+    turn: Turn,
+    grad: np.ndarray,
+    x: np.ndarray,
+    weight: np.ndarray,
+    y: np.ndarray,
+    dx: np.ndarray,
+    sums: np.ndarray,
+    n: int,
+    ins: int,
+    outs: int,
+    biased: bool,
+) -> None:
     masked = aligned(ROW_BLOCK * outs if len(y) else 0)
     for part, first, last in claimed(turn, n):
         for at in range(first, last, ROW_BLOCK):
@@ -170,7 +186,7 @@ def _backward(
             soon = following(g, count), following(source, count)
             if len(y):
                 where_active(result, g, 1.0, masked, count)
-                g = masked, np.int64(0), outs
+                g = masked, 0, outs
             add_gradients(g, source, count, sums, part, biased, soon)
             if len(dx):
                 map_back(g, weight, into, False, count, (following(into, count), following(result, count)))

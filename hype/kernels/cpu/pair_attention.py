@@ -181,7 +181,7 @@ def _forward(
     lanes = aligned(width * QUERIES)
     weights = aligned(largest * QUERIES)
     in_lanes = matrix((lanes, 0, QUERIES))
-    for part, start, end in claimed(turn, (len(node_starts) - 1) * heads):
+    for _, start, end in claimed(turn, (len(node_starts) - 1) * heads):
         for number in range(start, end):
             graph, head = divmod(number, heads)
             first = node_starts[graph]

@@ -31,9 +31,7 @@ from hype.kernels.structure import Links
 from hype.kernels.twice import plain_gradients
 
 SPAN = 8 * LANES
-import os
-
-AHEAD = int(os.environ.get("AH", 8))  # how many edges before its turn a row is fetched
+AHEAD = 8  # how many edges before its turn a row is fetched
 
 
 def propagate(x: Tensor, links: Links) -> Tensor:
@@ -74,7 +72,7 @@ def _pull(
     out: np.ndarray,
 ) -> None:
     """out = Â·x."""
-    for part, first, last in claimed(turn, len(scale)):
+    for _, first, last in claimed(turn, len(scale)):
         for i in range(first, last):
             own = np.uint64(i)
             for c in range(0, d, SPAN):
@@ -118,7 +116,7 @@ def _sum_rows(
             later = builder.add(edge, I64(AHEAD))
             later = builder.select(builder.icmp_signed("<", later, edges), later, edge)
             soon, sender = (builder.load(builder.gep(senders, [at])) for at in (later, edge))
-            for shift in range(0, len(spans) * LANES if AHEAD else 0, LINE):
+            for shift in range(0, len(spans) * LANES, LINE):
                 emit_prefetch(builder, x, place(soon, shift))
             weight = scale_of(sender)
             for slot, (shift, n) in zip(sums, spans, strict=True):

@@ -1,8 +1,8 @@
 """A float32 vector type for numba kernels.
 
 Rows here are 8 to 100 numbers long, too short for the compiler's own vectoriser. The instructions are
-LLVM's portable ones, or fall back on those, so they compile for any processor. Arrays are C-contiguous and addressed by flat
-offset, without bounds checks; `count` says how many lanes are meant, and the rest read as zero.
+LLVM's portable ones, or fall back on those, so they compile for any processor. Arrays are C-contiguous and
+addressed by flat offset, without bounds checks; `count` says how many lanes are meant, and the rest are 0.
 
 Kernels call the primitives. The `emit_` functions write LLVM code, and primitives are made of them.
 """
@@ -74,7 +74,7 @@ def _address(builder: Any, data: Any, offset: Any) -> Any:
 
 
 def emit_whole_or_part(builder: Any, count: Any, whole: Callable[[], Any], part: Callable[[], Any]) -> None:
-    """Masks are kept for a row's end. They hide a sweep from the prefetcher, and some stores crawl under one."""
+    """Only a row's end is masked. A mask hides a sweep from the prefetcher, and slows some stores."""
     with builder.if_else(builder.icmp_signed(">=", count, I64(LANES)), likely=True) as branches:
         for branch, emit in zip(branches, (whole, part), strict=True):
             with branch:

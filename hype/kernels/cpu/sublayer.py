@@ -1,4 +1,4 @@
-"""A perceptron, a residual and a batch norm, a block of rows at a time. No inner gradient leaves the cache."""
+"""A perceptron, a residual and a batch norm, a block of rows at a time, while it is in the cache."""
 
 from typing import Any
 

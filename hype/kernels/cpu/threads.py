@@ -1,10 +1,10 @@
 """Kernels on several threads, with the bits of one.
 
-Work is cut into parts by its size alone. Each output has one writer, and each part keeps its own sums, which are
-then added in order. So it does not matter which thread takes a part, and each takes the next one that is free.
+Work is cut into parts by its size alone. Each output has one writer, and each part keeps its own sums, which
+are then added in order. So it does not matter which thread takes a part, and each takes the next free one.
 
-Kernels last under a millisecond, and waking a thread takes a good share of that. So threads wait for each other
-inside kernels, where they do not hold the interpreter's lock, and only an idle one sleeps.
+Kernels last about a millisecond, and waking a thread takes a good share of that. So threads wait for each
+other inside kernels, where they do not hold the interpreter's lock, and only an idle one sleeps.
 """
 
 import math
@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import torch
 from llvmlite import ir
-from numba import types
+from numba import config, types
 
 from hype.jit import kernel, routine
 from hype.kernels.cpu.simd import I64, INDEX, emit_call, primitive
@@ -31,12 +31,12 @@ Turn = tuple[np.ndarray, np.ndarray]  # a job's counters, and the number of part
 
 
 def parts_for(rows: int) -> int:
-    """A power of two, which threads share evenly. More parts balance better, but each costs a copy of the sums."""
+    """A power of two, which threads share evenly. More balance better, but each has a copy of the sums."""
     return min(MAX_PARTS, 1 << max(0, (math.isqrt(rows) // 6).bit_length() - 1))
 
 
 def share(work: Callable[..., None], parts: int, *arguments: Any) -> None:
-    """Call the kernel `work(turn, *arguments)` on each thread. It must do all the parts that it has `claimed`."""
+    """Call the kernel `work(turn, *arguments)` on each thread. It does the parts that it has `claimed`."""
     counters = np.array([0, parts, 0])
     team = _team.get()
     if team is None or parts < 2:
@@ -64,8 +64,12 @@ def part_size(rows: int, parts: int) -> int:
 
 @contextmanager
 def threads(count: int) -> Iterator[None]:
-    """Share this thread's kernels among `count`. They flush denormal numbers, as every run does."""
-    team = _Team(min(count, MAX_THREADS) - 1) if count > 1 else None
+    """Share this thread's kernels among `count`, or as many cores as numba finds.
+
+    The others flush denormal numbers, so the caller must too, as it does in every run.
+    """
+    count = min(count, MAX_THREADS, config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    team = _Team(count - 1) if count > 1 else None
     token = _team.set(team)
     try:
         yield
@@ -86,13 +90,13 @@ class _Team:
         self.helpers = [threading.Thread(target=self._help, daemon=True) for _ in range(helpers)]
 
     def run(self, work: Callable[..., None], counters: np.ndarray, arguments: tuple[Any, ...]) -> None:
+        before = self.taken[0]
+        self.job = work, counters, arguments
         if not self.awake.is_set():
             self.awake.set()
             for helper in self.helpers:
                 if helper.ident is None:
                     helper.start()
-        before = self.taken[0]
-        self.job = work, counters, arguments
         work((counters, self.taken), *arguments)
         self.job = None
         _await_parts(counters, self.taken[0] - before)
@@ -109,9 +113,8 @@ class _Team:
         torch.set_flush_denormal(True)
         turn = np.zeros(3, np.int64), np.zeros(1, np.int64)
         while not self.dismissed:
-            if _report_and_watch(turn, self.taken):
-                turn = self._join(turn)
-            else:
+            turn = self._join(turn)
+            if not _report_and_watch(turn, self.taken):
                 self.awake.clear()
                 if not self.dismissed:
                     self.awake.wait()
