@@ -102,10 +102,10 @@ class Baseline:
         model.train()
 
     def compile(self, warm_up: list[np.ndarray]) -> None:
-        """Layer by layer, so that one compilation serves them all."""
+        """Layer by layer, so that one compilation serves them all. Sizes that vary in `warm_up` stay free."""
         torch.compiler.reset()
         for layer in self.model.get_submodule("layers").children():
-            layer.compile(dynamic=True)
+            layer.compile()
         for ids in warm_up:
             self.step(ids)
 

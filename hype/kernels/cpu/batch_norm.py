@@ -12,7 +12,7 @@ from hype.jit import kernel, routine
 from hype.kernels.batch_norm import EPSILON, MOMENTUM
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
 from hype.kernels.cpu.simd import LANES, add_to, kept, load, prefetch, splat, store
-from hype.kernels.cpu.threads import Turn, claimed, part_size, parts_for, share
+from hype.kernels.cpu.threads import Turn, add_parts, claimed, part_size, parts_for, share
 
 BLOCK = 32  # rows summed in registers
 
@@ -52,7 +52,7 @@ def norm_gradients(grad: Tensor, joined: Tensor, moments: np.ndarray) -> np.ndar
     """Those of the weight and the bias, which `back_through` needs."""
     sums = room_for_moments(joined)
     share(_sum_gradients, len(sums), flat(grad), flat(joined), moments, sums)
-    return sums.sum(0)
+    return add_parts(sums).reshape(2, -1)
 
 
 class _BatchNorm(torch.autograd.Function):

@@ -9,7 +9,19 @@ from torch.autograd.function import once_differentiable
 
 from hype.jit import inline, kernel, routine
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, pick, splat, store, total, whole
+from hype.kernels.cpu.simd import (
+    LANES,
+    add_to,
+    exp,
+    load,
+    maximum,
+    pick,
+    prefetch,
+    splat,
+    store,
+    total,
+    whole,
+)
 from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 from hype.kernels.structure import Links
 
@@ -201,8 +213,9 @@ def _backward(
     for part, _, _ in claimed(turn, len(cuts)):
         start = i = cuts[part]
         end = cuts[part + 1]
-        for at in range(start * 3 * d, end * 3 * d):
-            dqkv[np.uint64(at)] = 0
+        for at in range(start * 3 * d, end * 3 * d, LANES):
+            prefetch(qkv, at)
+            store(dqkv, at, min(end * 3 * d - at, LANES), splat(0))
         for first in range(starts[start], starts[end], CHUNK):
             last = min(first + CHUNK, starts[end])
             for edge in range(first, last):

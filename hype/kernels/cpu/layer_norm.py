@@ -21,7 +21,7 @@ from hype.kernels.cpu.simd import (
     total,
     where_positive,
 )
-from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
+from hype.kernels.cpu.threads import Turn, add_parts, claimed, parts_for, share
 from hype.kernels.layer_norm import EPSILON
 
 BLOCK = 16  # rows whose sums are under way together
@@ -38,7 +38,7 @@ class _Step(torch.autograd.Function):
         ctx.moments = np.empty((x.shape[0], 2), np.float32)
         ctx.rate = rate
         arrays = map(flat, (x, weight, bias, out))
-        share(_forward, parts_for(len(x)), *arrays, ctx.moments, rate, draw_seed(rate))
+        share(_forward, parts_for(x.shape[0]), *arrays, ctx.moments, rate, draw_seed(rate))
         ctx.save_for_backward(x, weight, out)
         return out
 
@@ -47,9 +47,9 @@ class _Step(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, weight, out = ctx.saved_tensors
         dx = empty_like(x)
-        sums = x.new_zeros(parts_for(len(x)), 2, len(weight))
-        share(_backward, len(sums), *map(flat, (grad, x, weight, out, dx, sums)), ctx.moments, ctx.rate)
-        return dx, *sums.sum(0), None
+        sums = np.zeros((parts_for(x.shape[0]), 2, x.shape[1]), np.float32)
+        share(_backward, len(sums), *map(flat, (grad, x, weight, out, dx)), sums, ctx.moments, ctx.rate)
+        return dx, *map(torch.from_numpy, add_parts(sums).reshape(2, -1)), None
 
 
 @kernel

@@ -22,7 +22,7 @@ from hype.kernels.cpu.matmul import (
     turned,
 )
 from hype.kernels.cpu.simd import LANES, LINE, add_to, load, splat, store, where_positive
-from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
+from hype.kernels.cpu.threads import Turn, add_parts, claimed, parts_for, share
 from hype.kernels.twice import plain_gradients
 
 ROW_BLOCK = 16 * TILE_ROWS  # a block of rows stays in a near cache while it is used
@@ -42,22 +42,24 @@ def suits(x: Tensor, weight: Tensor) -> bool:
     return weight.dim() == 2 and weight.shape[1] == shape[1] and torch.get_num_threads() == 1
 
 
-def room_for_sums(parts: int, weight: Tensor) -> Tensor:
+def room_for_sums(parts: int, weight: Tensor | None) -> np.ndarray:
     """For each part, the gradients of a weight and of its bias."""
-    return weight.new_zeros(parts, weight.numel() + len(weight))
+    return np.zeros((parts, 0 if weight is None else weight.numel() + weight.shape[0]), np.float32)
 
 
-def gradients(sums: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
-    dweight, dbias = sums.sum(0).split_with_sizes([weight.numel(), len(weight)])
-    return dweight.view(weight.shape), dbias
+def gradients(sums: np.ndarray, weight: Tensor) -> tuple[Tensor, Tensor]:
+    outs, ins = weight.shape
+    total = add_parts(sums)
+    return torch.from_numpy(total[:-outs].reshape(outs, ins)), torch.from_numpy(total[-outs:])
 
 
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None, relu: bool) -> Tensor:
         n, ins = x.shape
-        y = x.new_empty(n, len(weight))
-        share(_forward, parts_for(n), flat(x), flat(weight), flat(bias), flat(y), n, ins, len(weight), relu)
+        outs = weight.shape[0]
+        y = x.new_empty(n, outs)
+        share(_forward, parts_for(n), flat(x), flat(weight), flat(bias), flat(y), n, ins, outs, relu)
         ctx.save_for_backward(x, weight, bias, y if relu else None)
         return y
 
@@ -67,10 +69,10 @@ class _Linear(torch.autograd.Function):
         if torch.is_grad_enabled():
             return plain_gradients(ctx, plain.linear, (x, weight, bias, y is not None), grad)
         dx = empty_like(x) if ctx.needs_input_grad[0] else None
-        parts = parts_for(len(x))
+        parts = parts_for(x.shape[0])
         sums = room_for_sums(parts, weight)
-        arrays = map(flat, (grad, x, weight, y, dx, sums))
-        share(_backward, parts, *arrays, *x.shape, len(weight), bias is not None)
+        arrays = map(flat, (grad, x, weight, y, dx))
+        share(_backward, parts, *arrays, sums, *x.shape, weight.shape[0], bias is not None)
         dweight, dbias = gradients(sums, weight)
         return dx, dweight, None if bias is None else dbias, None
 

@@ -43,7 +43,7 @@ def sublayer(
     running: Tensor,
 ) -> Tensor:
     first = x if source is None else source
-    if not suits(first, down if up is None else up) or len(x) < 2 or (source is None and up is None):
+    if not suits(first, down if up is None else up) or x.shape[0] < 2 or (source is None and up is None):
         return NotImplemented
     masks = float(inner_rate), draw_seed(inner_rate), float(rate), draw_seed(rate)
     return _Sublayer.apply(x, source, up, up_bias, down, down_bias, weight, bias, running, masks)
@@ -85,11 +85,11 @@ class _Sublayer(torch.autograd.Function):
         parts = parts_for(grad.shape[0])
         dx = empty_like(grad)
         dsource = empty_like(hidden if up is None else source) if ctx.apart else None
-        of_up = None if up is None else room_for_sums(parts, up)
+        of_up = room_for_sums(parts, up)
         of_down = room_for_sums(parts, down)
-        arrays = map(flat, (grad, source, up, down, hidden, joined, dx, dsource, of_up, of_down))
-        share(_backward, parts, *arrays, ctx.moments, of_norm, ctx.masks)
-        dup, dup_bias = (None, None) if of_up is None else gradients(of_up, up)
+        arrays = map(flat, (grad, source, up, down, hidden, joined, dx, dsource))
+        share(_backward, parts, *arrays, of_up, of_down, ctx.moments, of_norm, ctx.masks)
+        dup, dup_bias = (None, None) if up is None else gradients(of_up, up)
         return (
             dx,
             dsource,

@@ -20,7 +20,7 @@ from llvmlite import ir
 from numba import config, types
 
 from hype.jit import kernel, routine
-from hype.kernels.cpu.simd import I64, INDEX, emit_call, primitive
+from hype.kernels.cpu.simd import I64, INDEX, LANES, add_to, emit_call, load, primitive
 
 MAX_PARTS = 32
 MAX_THREADS = 8  # each one needs the interpreter's lock to start a kernel
@@ -60,6 +60,17 @@ def claimed(turn: Turn, rows: int) -> Iterator[tuple[int, int, int]]:
 @routine
 def part_size(rows: int, parts: int) -> int:
     return -(-rows // parts)
+
+
+@kernel
+def add_parts(sums: np.ndarray) -> np.ndarray:
+    """The sum over the first axis, flat."""
+    size = sums.size // len(sums)
+    total = np.zeros(size, np.float32)
+    for first in range(0, sums.size, size):
+        for i in range(0, size, LANES):
+            add_to(total, i, size - i, load(sums, first + i, size - i))
+    return total
 
 
 @contextmanager
