@@ -5,7 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from hype.kernels.dropout import dropout
+from hype.kernels.linear import linear
 from hype.kernels.propagate import propagate
+from hype.kernels.rectify import rectify
 from hype.kernels.rows import gather, segment_sum
 from hype.kernels.structure import Pairs, tally
 from hype.models.batch import Batch, Clusters, Fuse, LayerBias, Layout
@@ -30,7 +32,8 @@ class ClusterAttention(nn.Module):
         parts = clusters.pairs
         sizes = tally(clusters.of_node, parts.nodes)[:, None].float()
         means = segment_sum(x.float(), clusters.of_node, parts.nodes) / sizes
-        queries = self._by_head(self.query(x), nodes)
+        first, second = self.query  # as one map, which spares a product over all nodes
+        queries = self._by_head(linear(x, second.weight @ first.weight, second(first.bias)), nodes)
         keys = self._by_head(self.key(means), parts).mT * queries.shape[-1] ** -0.5
         values = self._by_head(self.value(means), parts)
         # For each cluster, what its nodes add to their logits: -inf on padding.
@@ -68,7 +71,7 @@ class Activation(nn.Module):
         self.rate = rate
 
     def forward(self, x: Tensor) -> Tensor:
-        return dropout(self.norm(x).relu(), self.rate, self.training)
+        return rectify(self.norm(x), self.rate if self.training else 0.0)
 
 
 class LocalGCN(nn.Module):
@@ -82,8 +85,8 @@ class LocalGCN(nn.Module):
         self.out = xavier(Linear(width, width))
 
     def forward(self, batch: Batch) -> Tensor:
-        x = (propagate(self.nodes(batch), batch.links) + self.offset).relu()
-        return self.out(propagate(dropout(x, self.rate, self.training), batch.links))
+        x = propagate(self.nodes(batch), batch.links) + self.offset
+        return self.out(propagate(rectify(x, self.rate if self.training else 0.0), batch.links))
 
 
 class GlobalAttention(nn.Module):

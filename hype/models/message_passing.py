@@ -1,10 +1,12 @@
 """Layers along edges. Each returns the change to the node states, and new edge states."""
 
+import torch
 from torch import Tensor, nn
 
-from hype.kernels.dropout import dropout
+from hype.kernels.linear import linear
+from hype.kernels.messages import gated_mean, rectified_sum
 from hype.kernels.propagate import propagate
-from hype.kernels.rows import gather, segment_sum
+from hype.kernels.rectify import rectify
 from hype.kernels.structure import Links
 from hype.models.layers import Linear, Norm
 
@@ -24,13 +26,12 @@ class GINE(nn.Module):
             scale = links.scale.to(x.dtype)[:, None]
             total = propagate(x / scale, links) / scale
         else:
-            messages = (gather(x, links.senders) + edges).relu()
-            total = x + segment_sum(messages, links.receivers, links.nodes)
+            total = rectified_sum(x, edges, links)
         return self.out(self.hidden(total)), edges
 
 
 class GatedConvolution(nn.Module):
-    """Its edge states are the gates' logits.
+    """Its edge states, if it reads any, are the gates' logits.
 
     With `scaled`, gates also depend on `gaps`, the squared distance between each edge's positions.
     """
@@ -48,12 +49,11 @@ class GatedConvolution(nn.Module):
 
     def forward(
         self, x: Tensor, edges: Tensor | None, links: Links, gaps: Tensor | None
-    ) -> tuple[Tensor, Tensor]:
-        logits = gather(self.receiver(x), links.receivers) + gather(self.sender(x), links.senders)
-        logits = logits + self.edge(edges) if self.edge else logits
-        gates = logits.sigmoid() * self.scale(gaps) if self.scale else logits.sigmoid()
-        total = segment_sum(gates * gather(self.value(x), links.senders), links.receivers, links.nodes)
-        return self.own(x) + total / (segment_sum(gates, links.receivers, links.nodes) + 1e-6), logits
+    ) -> tuple[Tensor, Tensor | None]:
+        maps = self.own, self.value, self.receiver, self.sender
+        nodes = linear(x, torch.cat([one.weight for one in maps]), torch.cat([one.bias for one in maps]))
+        factors = self.scale(gaps) if self.scale else None
+        return gated_mean(nodes, self.edge(edges) if self.edge else None, factors, links)
 
 
 class NormedGatedConvolution(GatedConvolution):
@@ -68,7 +68,6 @@ class NormedGatedConvolution(GatedConvolution):
     def forward(
         self, x: Tensor, edges: Tensor | None, links: Links, gaps: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        assert edges is not None
         change, logits = super().forward(x, edges, links, gaps)
-        change = self.node_norm(change).relu()
-        return change, edges + dropout(self.edge_norm(logits).relu(), self.rate, self.training)
+        rate = self.rate if self.training else 0.0
+        return rectify(self.node_norm(change)), rectify(self.edge_norm(logits), rate, edges)

@@ -2,9 +2,10 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from hype.kernels.linear import linear
-from hype.kernels.rows import gather, segment_max, segment_sum
+from hype.kernels.messages import aggregates
 from hype.kernels.structure import Links
 from hype.models.inputs import EdgeStates
 from hype.models.layers import Linear
@@ -28,8 +29,9 @@ class TowerLinear(nn.Module):
 
 
 class PNA(nn.Module):
-    def __init__(self, width: int, towers: int, edge_width: int) -> None:
+    def __init__(self, width: int, towers: int, edge_width: int, relu: bool = False) -> None:
         super().__init__()
+        self.relu = relu
         self.towers = towers
         self.edge = Linear(edge_width, width // towers) if edge_width else None
         self.message = TowerLinear(towers, 3 if edge_width else 2, width // towers)
@@ -37,15 +39,13 @@ class PNA(nn.Module):
         self.out = Linear(width, width)
 
     def forward(self, x: Tensor, links: Links, edges: EdgeStates | None) -> Tensor:
-        # A message is affine in receiver, sender and edge, so the receiver's part joins after aggregation.
+        # A message is affine in receiver, sender and edge, so each is mapped once, not once for each edge.
         matrices = self.message.matrices().unbind(1)
-        degree = links.degree[:, None].to(x.dtype)
-        messages = gather(linear(x, matrices[1]), links.senders)
+        ends = linear(x, torch.cat(matrices[:2]), F.pad(self.message.bias, (0, x.shape[1])))
+        rows = types = None
         if self.edge and edges:
             rows = linear(self.edge(edges.rows).repeat(1, self.towers), matrices[2])
-            messages = messages + EdgeStates(rows, edges.types).by_edge()
-        own = linear(x, matrices[0], self.message.bias) * degree.clamp_max(1)
-        total = torch.addcmul(segment_sum(messages, links.receivers, links.nodes), own, degree)
-        largest = segment_max(messages, links.receivers, links.nodes) + own
-        joined = torch.cat([x, total / degree.clamp_min(1), total, largest], 1)
-        return linear(joined, self.out.weight @ self.update.matrices().flatten(1), self.out(self.update.bias))
+            types = edges.types
+        joined = aggregates(x, ends, rows, types, links)
+        weight = self.out.weight @ self.update.matrices().flatten(1)
+        return linear(joined, weight, self.out(self.update.bias), self.relu)

@@ -20,7 +20,7 @@ class Extractor(nn.Module):
     def __init__(self, width: int, hops: int, towers: int, edge_width: int, on_balls: bool) -> None:
         super().__init__()
         joined = width * (2 if on_balls else hops + 1)
-        self.layers = nn.ModuleList(PNA(width, towers, edge_width) for _ in range(hops))
+        self.layers = nn.ModuleList(PNA(width, towers, edge_width, relu=True) for _ in range(hops))
         self.norm = Norm(joined)
         self.out = Linear(joined, width)
 
@@ -29,7 +29,7 @@ class Extractor(nn.Module):
         states = [gather(x, balls.nodes) if balls else x]
         links = balls.links if balls else batch.links
         for layer in self.layers:
-            states.append(layer(states[-1], links, edges).relu())
+            states.append(layer(states[-1], links, edges))
         if balls:
             states = [x, segment_sum(states[-1], balls.centres, len(x))]
         return self.out(self.norm(torch.cat(states, 1)))

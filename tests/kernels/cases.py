@@ -12,9 +12,11 @@ from hype.kernels.dropout import drop
 from hype.kernels.edge_attention import edge_attention
 from hype.kernels.layer_norm import norm_relu_dropout
 from hype.kernels.linear import linear
+from hype.kernels.messages import aggregates, gated_mean, rectified_sum
 from hype.kernels.pair_attention import edge_mask, pair_attention
 from hype.kernels.pair_states import pair_states, weighted_sums
 from hype.kernels.propagate import propagate
+from hype.kernels.rectify import rectify
 from hype.kernels.rows import gather, segment_max, segment_sum
 from hype.kernels.sublayer import sublayer
 from tests.kernels.compare import randn, structure
@@ -114,6 +116,29 @@ def edge_cases():
     yield Case(edge_attention, "no-edges", randn(3, 24), 2, empty, randn(5, 8), empty.senders, True)
 
 
+def message_cases():
+    types = torch.arange(EDGES) % 5
+    factors = randn(EDGES, 1).sigmoid()
+    n = LINKS.nodes
+    for d in WIDTHS:
+        x = randn(d, n).T
+        edges = randn(d, EDGES).T
+        yield Case(rectified_sum, f"{d}", x, edges, LINKS)
+        yield Case(gated_mean, f"{d}", randn(n, 4 * d), None, None, LINKS, tolerance=1e-4)
+        yield Case(gated_mean, f"{d}-edges", randn(n, 4 * d), edges, None, LINKS, tolerance=1e-4)
+        yield Case(gated_mean, f"{d}-factors", randn(n, 4 * d), edges, factors, LINKS, tolerance=1e-4)
+        ends = randn(n, 2 * d).round()  # so that maxima tie
+        yield Case(aggregates, f"{d}", x, ends, None, None, LINKS)
+        yield Case(aggregates, f"{d}-edges", x, ends, edges.round(), None, LINKS)
+        yield Case(aggregates, f"{d}-types", x, ends, randn(5, d).round(), types, LINKS)
+        for rate in 0.0, 0.3:
+            yield Case(rectify, f"{d}-{rate}", x, rate)
+            yield Case(rectify, f"{d}-{rate}-residual", x, rate, randn(n, d).flip(0))
+    empty, _ = structure([nx.empty_graph(3)])
+    yield Case(gated_mean, "no-edges", randn(3, 8), randn(0, 2), randn(0, 1), empty)
+    yield Case(aggregates, "no-edges", randn(3, 2), randn(3, 4), randn(5, 2), empty.senders, empty)
+
+
 def pair_cases():
     """Dropout of attention weights has its own test, since plain torch does not show its mask."""
     rows = torch.randint(7, (PAIRS.size,), generator=torch.Generator().manual_seed(0))
@@ -139,5 +164,6 @@ CASES = [
     *row_cases(),
     *mobius_cases(),
     *edge_cases(),
+    *message_cases(),
     *pair_cases(),
 ]

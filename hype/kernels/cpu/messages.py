@@ -1,0 +1,291 @@
+"""Messages that are made and joined in registers, receiver by receiver. Backward passes make them again."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from hype.jit import inline, kernel
+from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, splat, store, total, where_positive
+from hype.kernels.messages import EPSILON
+from hype.kernels.structure import Links
+
+Graph = tuple[np.ndarray, np.ndarray, int]  # where each receiver's edges start, their senders, and the width
+
+
+def rectified_sum(x: Tensor, edges: Tensor, links: Links) -> Tensor:
+    return _Rectified.apply(x, edges, _graph(links, x.shape[1]))
+
+
+def gated_mean(
+    nodes: Tensor, edges: Tensor | None, factors: Tensor | None, links: Links
+) -> tuple[Tensor, Tensor | None]:
+    return _Gated.apply(nodes, edges, factors, _graph(links, nodes.shape[1] // 4))
+
+
+def aggregates(x: Tensor, ends: Tensor, edges: Tensor | None, types: Tensor | None, links: Links) -> Tensor:
+    return _Aggregates.apply(x, ends, edges, flat(types, np.int64), _graph(links, x.shape[1]))
+
+
+def _graph(links: Links, width: int) -> Graph:
+    return flat(links.starts), flat(links.senders), width
+
+
+class _Rectified(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, edges: Tensor, graph: Graph) -> Tensor:
+        out = empty_like(x)
+        _rectified(flat(x), flat(edges), *graph, flat(out))
+        ctx.graph = graph
+        ctx.save_for_backward(x, edges)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, edges = ctx.saved_tensors
+        dx = grad.clone(memory_format=torch.contiguous_format)
+        dedges = empty_like(edges)
+        _rectified_backward(flat(x), flat(edges), *ctx.graph, flat(grad), flat(dx), flat(dedges))
+        return dx, dedges, None
+
+
+@kernel
+def _rectified(
+    x: np.ndarray, edges: np.ndarray, starts: np.ndarray, senders: np.ndarray, d: int, out: np.ndarray
+) -> None:
+    for i in range(len(starts) - 1):
+        for c in range(0, d, LANES):
+            joined = splat(0)
+            for e in range(starts[i], starts[i + 1]):
+                j = senders[np.uint64(e)]
+                joined += maximum(load(x, j * d + c, d - c) + load(edges, e * d + c, d - c), 0)
+            store(out, i * d + c, d - c, load(x, i * d + c, d - c) + joined)
+
+
+@kernel
+def _rectified_backward(
+    x: np.ndarray,
+    edges: np.ndarray,
+    starts: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    grad: np.ndarray,
+    dx: np.ndarray,
+    dedges: np.ndarray,
+) -> None:
+    for i in range(len(starts) - 1):
+        for e in range(starts[i], starts[i + 1]):
+            j = senders[np.uint64(e)]
+            for c in range(0, d, LANES):
+                message = load(x, j * d + c, d - c) + load(edges, e * d + c, d - c)
+                g = where_positive(message, load(grad, i * d + c, d - c))
+                store(dedges, e * d + c, d - c, g)
+                add_to(dx, j * d + c, d - c, g)
+
+
+class _Gated(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, nodes: Tensor, edges: Tensor | None, factors: Tensor | None, graph: Graph
+    ) -> tuple[Tensor, Tensor | None]:
+        out = nodes.new_empty(nodes.shape[0], graph[2])
+        means = nodes.new_empty(nodes.shape[0], 2 * graph[2])
+        logits = None if edges is None else empty_like(edges)
+        _gated(flat(nodes), flat(edges), flat(factors), *graph, flat(out), flat(means), flat(logits))
+        ctx.graph = graph
+        ctx.set_materialize_grads(False)
+        ctx.save_for_backward(nodes, logits, factors, means)
+        return out, logits
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor | None, dlogits: Tensor | None) -> tuple[Tensor | None, ...]:
+        nodes, logits, factors, _ = ctx.saved_tensors
+        grad = nodes.new_zeros(nodes.shape[0], ctx.graph[2]) if grad is None else grad
+        dedges = None if logits is None else empty_like(logits)
+        results = zeros_like(nodes), dedges, None if factors is None else zeros_like(factors)
+        _gated_backward(
+            *map(flat, ctx.saved_tensors), *ctx.graph, flat(grad), flat(dlogits), *map(flat, results)
+        )
+        return *results, None
+
+
+@inline
+def _sigmoid(x: Any) -> Any:
+    small = exp(0 - maximum(x, 0 - x))
+    return (small + where_positive(x, 1 - small)) / (1 + small)
+
+
+@kernel
+def _gated(
+    nodes: np.ndarray,
+    edges: np.ndarray,
+    factors: np.ndarray,
+    starts: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    out: np.ndarray,
+    means: np.ndarray,
+    logits: np.ndarray,
+) -> None:
+    """`means` gets each mean beside the inverse of its denominator."""
+    for i in range(len(starts) - 1):
+        for c in range(0, d, LANES):
+            receiver = load(nodes, (4 * i + 2) * d + c, d - c)
+            values = gates = splat(0)
+            for e in range(starts[i], starts[i + 1]):
+                j = senders[np.uint64(e)]
+                logit = receiver + load(nodes, (4 * j + 3) * d + c, d - c)
+                if len(edges):
+                    logit += load(edges, e * d + c, d - c)
+                    store(logits, e * d + c, d - c, logit)
+                gate = _sigmoid(logit) * factors[np.uint64(e)] if len(factors) else _sigmoid(logit)
+                values += gate * load(nodes, (4 * j + 1) * d + c, d - c)
+                gates += gate
+            inverse = 1 / (gates + EPSILON)
+            store(means, 2 * i * d + c, d - c, values * inverse)
+            store(means, (2 * i + 1) * d + c, d - c, inverse)
+            store(out, i * d + c, d - c, load(nodes, 4 * i * d + c, d - c) + values * inverse)
+
+
+@kernel
+def _gated_backward(
+    nodes: np.ndarray,
+    logits: np.ndarray,
+    factors: np.ndarray,
+    means: np.ndarray,
+    starts: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    grad: np.ndarray,
+    dlogits: np.ndarray,
+    dnodes: np.ndarray,
+    dedges: np.ndarray,
+    dfactors: np.ndarray,
+) -> None:
+    for i in range(len(starts) - 1):
+        for c in range(0, d, LANES):
+            receiver = load(nodes, (4 * i + 2) * d + c, d - c)
+            mean = load(means, 2 * i * d + c, d - c)
+            g = load(grad, i * d + c, d - c)
+            store(dnodes, 4 * i * d + c, d - c, g)
+            g *= load(means, (2 * i + 1) * d + c, d - c)
+            dreceiver = splat(0)
+            for e in range(starts[i], starts[i + 1]):
+                value = (4 * senders[np.uint64(e)] + 1) * d + c
+                sender = value + 2 * d
+                logit = (
+                    load(logits, e * d + c, d - c) if len(logits) else receiver + load(nodes, sender, d - c)
+                )
+                gate = sigmoid = _sigmoid(logit)
+                dgate = g * (load(nodes, value, d - c) - mean)
+                if len(factors):
+                    dfactors[np.uint64(e)] += total(dgate * sigmoid)
+                    gate = sigmoid * factors[np.uint64(e)]
+                dlogit = dgate * gate * (1 - sigmoid)
+                if len(dlogits):
+                    dlogit += load(dlogits, e * d + c, d - c)
+                if len(dedges):
+                    store(dedges, e * d + c, d - c, dlogit)
+                add_to(dnodes, value, d - c, g * gate)
+                add_to(dnodes, sender, d - c, dlogit)
+                dreceiver += dlogit
+            store(dnodes, (4 * i + 2) * d + c, d - c, dreceiver)
+
+
+class _Aggregates(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, x: Tensor, ends: Tensor, edges: Tensor | None, types: np.ndarray, graph: Graph
+    ) -> Tensor:
+        out = x.new_empty(x.shape[0], 4 * x.shape[1])
+        ctx.shared = types, *graph
+        _aggregates(flat(x), flat(ends), flat(edges), *ctx.shared, flat(out))
+        ctx.save_for_backward(ends, edges)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        results = [None if x is None else zeros_like(x) for x in ctx.saved_tensors]
+        _aggregates_backward(*map(flat, ctx.saved_tensors), *ctx.shared, flat(grad), *map(flat, results))
+        return grad.chunk(4, 1)[0], *results, None, None
+
+
+@inline
+def _row(types: np.ndarray, e: int) -> int:
+    return types[np.uint64(e)] if len(types) else e
+
+
+@inline
+def _sent(
+    ends: np.ndarray, edges: np.ndarray, types: np.ndarray, senders: np.ndarray, e: int, d: int, c: int
+) -> Any:
+    """A message without its receiver's part."""
+    message = load(ends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c)
+    return message + load(edges, _row(types, e) * d + c, d - c) if len(edges) else message
+
+
+@kernel
+def _aggregates(
+    x: np.ndarray,
+    ends: np.ndarray,
+    edges: np.ndarray,
+    types: np.ndarray,
+    starts: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    out: np.ndarray,
+) -> None:
+    for i in range(len(starts) - 1):
+        degree = starts[i + 1] - starts[i]
+        for c in range(0, d, LANES):
+            receiver = load(ends, 2 * i * d + c, d - c)
+            joined = receiver * degree
+            largest = splat(-np.inf)
+            for e in range(starts[i], starts[i + 1]):
+                message = _sent(ends, edges, types, senders, e, d, c)
+                joined += message
+                largest = maximum(message, largest)
+            store(out, 4 * i * d + c, d - c, load(x, i * d + c, d - c))
+            store(out, (4 * i + 1) * d + c, d - c, joined / max(degree, 1))
+            store(out, (4 * i + 2) * d + c, d - c, joined)
+            store(out, (4 * i + 3) * d + c, d - c, largest + receiver if degree else splat(0))
+
+
+@kernel
+def _aggregates_backward(
+    ends: np.ndarray,
+    edges: np.ndarray,
+    types: np.ndarray,
+    starts: np.ndarray,
+    senders: np.ndarray,
+    d: int,
+    grad: np.ndarray,
+    dends: np.ndarray,
+    dedges: np.ndarray,
+) -> None:
+    """Equal maxima share their gradient."""
+    for i in range(len(starts) - 1):
+        degree = starts[i + 1] - starts[i]
+        for c in range(0, d if degree else 0, LANES):
+            each = load(grad, (4 * i + 1) * d + c, d - c) / degree + load(grad, (4 * i + 2) * d + c, d - c)
+            dlargest = load(grad, (4 * i + 3) * d + c, d - c)
+            store(dends, 2 * i * d + c, d - c, each * degree + dlargest)
+            largest = splat(-np.inf)
+            ties = splat(0)
+            for e in range(starts[i], starts[i + 1]):
+                message = _sent(ends, edges, types, senders, e, d, c)
+                ties += 1 - where_positive(message - largest, ties) - where_positive(largest - message, 1)
+                largest = maximum(message, largest)
+            share = dlargest / ties
+            for e in range(starts[i], starts[i + 1]):
+                below = largest - _sent(ends, edges, types, senders, e, d, c)
+                g = each + (share - where_positive(below, share))
+                add_to(dends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c, g)
+                if len(edges):
+                    add_to(dedges, _row(types, e) * d + c, d - c, g)
