@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from hype.kernels.dropout import dropout
 from hype.kernels.layer_norm import norm_relu_dropout
 from hype.kernels.linear import linear
 from hype.kernels.propagate import propagate
+from hype.kernels.rectify import rectify
 from hype.kernels.rows import gather, segment_sum
 from hype.kernels.structure import Links
 from hype.models.batch import Batch, Fuse, LayerBias, Layout
@@ -69,9 +69,10 @@ class DeepGNN(nn.Module):
         return self.nodes(batch)
 
     def activate(self, norm: nn.Module, x: Tensor) -> Tensor:
+        rate = self.rate if self.training else 0.0
         if isinstance(norm, nn.LayerNorm):
-            return norm_relu_dropout(x, norm.weight, norm.bias, self.rate if self.training else 0.0)
-        return dropout(norm(x).relu(), self.rate, self.training)
+            return norm_relu_dropout(x, norm.weight, norm.bias, rate)
+        return rectify(norm(x), rate)
 
     def forward(self, batch: Batch, fuse: Fuse, biases: list[LayerBias]) -> Tensor:
         first = self.first_states(batch)
