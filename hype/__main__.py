@@ -1,3 +1,3 @@
-from hype.cli.main import main
+from hype.cli.main import run
 
-main(prog_name="hype")
+run()
