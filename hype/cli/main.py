@@ -1,18 +1,14 @@
 """The `hype` command. Each subcommand's module is imported only when it is called."""
 
-import atexit
-import gc
 from typing import Any
 
 import click
 
 from hype.errors import HypeError
+from hype.garbage import collect_seldom
 from hype.spec.base import load
 
 COMMANDS = ("init", "describe", "train", "predict", "status", "estimate", "report", "pack", "stage")
-YOUNG_OBJECTS = 100_000  # between searches for garbage. Python's 700 slows torch's import by a fifth
-    100_000  # between two searches for garbage. At Python's 700, they slow torch's import by a fifth
-)
 
 
 class Commands(click.Group):
@@ -38,7 +34,6 @@ def main() -> None:
 
 
 def run() -> None:
-    """As a process of its own, which need not search its libraries' objects for garbage as it ends."""
-    gc.set_threshold(YOUNG_OBJECTS)
-    atexit.register(gc.freeze)
+    """As a process of its own."""
+    collect_seldom()
     main(prog_name="hype")

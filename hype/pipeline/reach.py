@@ -1,10 +1,11 @@
 """The definitions that some code reaches by name, in hype and in the user's own modules."""
 
+import os
 import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.metadata import distributions
 from pathlib import Path
@@ -27,11 +28,11 @@ class Module:
     path: Path
     source: SourceFile
 
-    @property
+    @cached_property
     def is_ours(self) -> bool:
         return self.name.partition(".")[0] == "hype" and self.path.is_relative_to(PACKAGE)
 
-    @property
+    @cached_property
     def label(self) -> str:
         """Its name in records and messages. The user's files are known by their names alone."""
         if self.is_ours:
@@ -79,7 +80,7 @@ class Reach:
         if top in sys.stdlib_module_names:
             return None
         loaded = getattr(sys.modules.get(name), "__file__", None) or ""
-        found = (_file_of(Path(folder), name) for folder in self._folders)
+        found = (_file_of(folder, name) for folder in self._folders)
         path = Path(loaded) if loaded.endswith(".py") else next(filter(None, found), None)
         if path is None or set(path.parts).intersection(_INSTALLED) or path.is_relative_to(_STANDARD_LIBRARY):
             return None
@@ -157,9 +158,10 @@ def _installed_in(folder: Path) -> set[str]:
     return {file.parts[0].removesuffix(".py") for file in listed}
 
 
-def _file_of(folder: Path, module: str) -> Path | None:
-    base = folder.joinpath(*module.split("."))
-    return next((path for path in (base / "__init__.py", base.with_suffix(".py")) if path.is_file()), None)
+def _file_of(folder: str | Path, module: str) -> Path | None:
+    """Most names are no module, and a `Path` takes longer to make than a file to look for."""
+    base = os.path.join(folder, *module.split("."))
+    return next(map(Path, filter(os.path.isfile, (f"{base}/__init__.py", f"{base}.py"))), None)
 
 
 @cache

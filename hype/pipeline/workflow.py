@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hype.errors import HypeError
+from hype.garbage import collect_seldom
 from hype.pipeline.aliases import Aliases
 from hype.pipeline.changes import describe_changes
 from hype.pipeline.cluster import lock_warnings, partition_for_gpus
@@ -41,6 +42,7 @@ class Workflow:
                 "This Snakefile is from another release of hype. Run `hype init NEW`, and copy NEW's "
                 "Snakefile, workflow/ and envs/ over this project's. Settings, data and results stay."
             )
+        collect_seldom()
         self.snakemake = snakemake
         self.targets: dict[str, list[Path]] = {}
         self.jobs: Mapping[Path, Job]
