@@ -22,7 +22,6 @@ dependencies:
       - pooch==1.9.0
       - pydantic==2.14.4
       - pymetis==2025.2.2
-      - python-louvain==0.16
       - PyYAML==6.0.5
       - rdkit==2026.9.3
       - scikit-learn==1.9.1

@@ -12,7 +12,7 @@ from typing import Any
 
 from hype.pipeline.reach import PACKAGE
 
-LIBRARIES = ("torch", "numba", "numpy", "scipy", "rdkit", "ogb", "igraph", "pymetis", "python-louvain")
+LIBRARIES = ("torch", "numba", "numpy", "scipy", "rdkit", "ogb", "igraph", "pymetis")
 
 
 def provenance() -> dict[str, Any]:
