@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -82,30 +83,27 @@ def problem_of(smiles: str) -> str:
     return f"RDKit cannot read the SMILES {smiles!r}{cause}."
 
 
-def graphs_of(molecules: Sequence[Any]) -> GraphSet:
-    atoms = (map(one.GetAtomWithIdx, range(one.GetNumAtoms())) for one in molecules)
-    bonds = (map(one.GetBondWithIdx, range(one.GetNumBonds())) for one in molecules)
-    atom_values = _values(atoms, [*ATOM_FEATURES.values()])
-    begins, ends, *bond_values = _values(
-        bonds, [Chem.Bond.GetBeginAtomIdx, Chem.Bond.GetEndAtomIdx, *BOND_FEATURES.values()]
-    )
-    return GraphSet(
-        node_counts=np.array([molecule.GetNumAtoms() for molecule in molecules]),
-        edge_counts=np.array([2 * molecule.GetNumBonds() for molecule in molecules]),
-        edges=np.array([begins, ends], np.int32)[[0, 1, 1, 0]].T.reshape(-1, 2),
-        node_codes=_codes(ATOM_FEATURES, atom_values),
-        edge_codes=_codes(BOND_FEATURES, bond_values).repeat(2, axis=0),
-    )
-
-
-def _values(molecules: Iterable[Iterable[Any]], getters: list[Callable[..., Any]]) -> list[list[Any]]:
-    """A column for each getter, over the atoms or bonds of all molecules."""
-    columns: list[list[Any]] = [[] for _ in getters]
+def graphs_of(molecules: Iterable[Any]) -> GraphSet:
+    bond_getters = [Chem.Bond.GetBeginAtomIdx, Chem.Bond.GetEndAtomIdx, *BOND_FEATURES.values()]
+    atom_values: list[list[Any]] = [[] for _ in ATOM_FEATURES]
+    bond_values: list[list[Any]] = [[] for _ in bond_getters]
+    sizes = []
     for molecule in molecules:
-        items = list(molecule)
-        for column, getter in zip(columns, getters, strict=True):
-            column.extend(map(getter, items))
-    return columns
+        atoms = list(map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())))
+        bonds = list(map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())))
+        sizes.append((len(atoms), 2 * len(bonds)))
+        for column, getter in zip(atom_values, ATOM_FEATURES.values(), strict=True):
+            column.extend(map(getter, atoms))
+        for column, getter in zip(bond_values, bond_getters, strict=True):
+            column.extend(map(getter, bonds))
+    node_counts, edge_counts = np.array(sizes).T.copy()
+    return GraphSet(
+        node_counts,
+        edge_counts,
+        edges=np.array(bond_values[:2], np.int32)[[0, 1, 1, 0]].T.reshape(-1, 2),
+        node_codes=_codes(ATOM_FEATURES, atom_values),
+        edge_codes=_codes(BOND_FEATURES, bond_values[2:]).repeat(2, axis=0),
+    )
 
 
 def _codes(names: Iterable[str], columns: list[list[Any]]) -> np.ndarray:
@@ -119,11 +117,13 @@ def _codes(names: Iterable[str], columns: list[list[Any]]) -> np.ndarray:
     return np.column_stack(codes)
 
 
-def outlines_of(molecules: Sequence[Any]) -> GraphSet:
+def outlines_of(molecules: Iterable[Any]) -> GraphSet:
     """Atoms and bonds without their features, which take most of the time."""
-    pairs = [np.argwhere(Chem.GetAdjacencyMatrix(molecule)) for molecule in molecules]
-    sizes = np.array([molecule.GetNumAtoms() for molecule in molecules])
-    return GraphSet(sizes, np.array(list(map(len, pairs))), np.concatenate(pairs))
+    found = [(len(matrix), np.flatnonzero(matrix != 0)) for matrix in map(Chem.GetAdjacencyMatrix, molecules)]
+    sizes, places = zip(*found, strict=True)
+    counts = np.array(list(map(len, places)))
+    edges = np.divmod(np.concatenate(places), np.repeat(sizes, counts))
+    return GraphSet(np.array(sizes), counts, np.stack(edges, 1))
 
 
 def parsed_chunks(smiles: Sequence[str], form: Form, scaffolds: bool, workers: int) -> Iterator[Parsed]:
@@ -135,13 +135,23 @@ def parsed_chunks(smiles: Sequence[str], form: Form, scaffolds: bool, workers: i
 
 
 def _parse_chunk(form: Form, scaffolds: bool, smiles: Sequence[str]) -> Parsed:
-    found = list(map(canonical if form == "canonical" else parse, smiles))
-    problems = [None if one else problem_of(text) for one, text in zip(found, smiles, strict=True)]
-    molecules = list(filter(None, found))
-    if not molecules:
-        return Parsed(None, problems, [])
-    graphs = outlines_of(molecules) if form == "outline" else graphs_of(molecules)
-    return Parsed(graphs, problems, list(map(_scaffold, molecules)) if scaffolds else [])
+    """One molecule at a time: RDKit takes twice as long where it cannot reuse the memory of the last."""
+    problems: list[str | None] = []
+    frames = []
+
+    def readable() -> Iterator[Any]:
+        for text in smiles:
+            molecule = canonical(text) if form == "canonical" else parse(text)
+            problems.append(None if molecule else problem_of(text))
+            if molecule:
+                yield molecule
+                if scaffolds:
+                    frames.append(_scaffold(molecule))
+
+    molecules = readable()
+    first = next(molecules, None)
+    join = outlines_of if form == "outline" else graphs_of
+    return Parsed(first and join(chain([first], molecules)), problems, frames)
 
 
 def _scaffold(molecule: Any) -> str:
