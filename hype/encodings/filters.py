@@ -19,14 +19,22 @@ def chebyshev(laplacian: sparse.csr_array, bound: float) -> Filter:
     cut = min(1.02 * bound, 1.9)
     identity = sparse.eye_array(laplacian.shape[0], format="csr")
     doubled = ((2 + cut) * identity - 2 * laplacian) * (2 / (2 - cut))
+    # Rows of one length go together, which spares each a mispredicted branch. Entries keep their order.
+    order = np.argsort(np.diff(doubled.indptr), kind="stable")
+    places = np.argsort(order)
+    doubled = doubled[order]
+    indices, starts = (x.astype(np.int32) for x in (places[doubled.indices], doubled.indptr))
+    doubled = sparse.csr_array((doubled.data, indices, starts), doubled.shape)
     degree = min(MAX_DEGREE, int(math.acosh(MAX_GAIN) / math.acosh((2 + cut) / (2 - cut))))
 
     def apply(x: np.ndarray) -> np.ndarray:
-        before = x
-        x = doubled @ x / 2
+        before = x[order]
+        x = doubled @ before / 2
         for _ in range(degree - 1):
-            before, x = x, doubled @ x - before
-        return x
+            after = doubled @ x
+            after -= before
+            before, x = x, after
+        return x[places]
 
     return apply
 
