@@ -57,11 +57,16 @@ class Printed:
 
 def printed(paper: str, *tables: int, **where: str) -> list[Printed]:
     """The cells of some tables (by default all) whose fields have the given values."""
+    return list(_matching(paper, tables, tuple(where.items())))
+
+
+@cache
+def _matching(paper: str, tables: tuple[int, ...], where: tuple[tuple[str, str], ...]) -> list[Printed]:
     return [
         cell
         for cell in _read(paper)
         if (not tables or int(cell.table) in tables)
-        and all(getattr(cell, field) == value for field, value in where.items())
+        and all(getattr(cell, field) == value for field, value in where)
     ]
 
 
@@ -74,7 +79,6 @@ def in_percent(name: str) -> bool:
     return any(cell.percent for cell in _on(name))
 
 
-@cache
 def _on(name: str) -> list[Printed]:
     return [cell for paper in PAPERS for cell in printed(paper, name=name)]
 
