@@ -27,7 +27,11 @@ def gated_mean(
 
 
 def aggregates(x: Tensor, ends: Tensor, edges: Tensor | None, types: Tensor | None, links: Links) -> Tensor:
-    return _Aggregates.apply(x, ends, edges, flat(types, np.int64), _graph(links, x.shape[1]))
+    if edges is None:
+        edges, types = x.new_zeros(1, x.shape[1]), torch.zeros_like(links.senders)
+    elif types is None:
+        types = torch.arange(len(edges))
+    return _Aggregates.apply(x, ends, edges, flat(types), _graph(links, x.shape[1]))
 
 
 def _graph(links: Links, width: int) -> Graph:
@@ -107,7 +111,7 @@ class _Gated(torch.autograd.Function):
         nodes, logits, factors, _ = ctx.saved_tensors
         grad = nodes.new_zeros(nodes.shape[0], ctx.graph[2]) if grad is None else grad
         dedges = None if logits is None else empty_like(logits)
-        results = zeros_like(nodes), dedges, None if factors is None else zeros_like(factors)
+        results = zeros_like(nodes), dedges, None if factors is None else empty_like(factors)
         _gated_backward(
             *map(flat, ctx.saved_tensors), *ctx.graph, flat(grad), flat(dlogits), *map(flat, results)
         )
@@ -134,22 +138,25 @@ def _gated(
 ) -> None:
     """`means` gets each mean beside the inverse of its denominator."""
     for i in range(len(starts) - 1):
-        for c in range(0, d, LANES):
-            receiver = load(nodes, (4 * i + 2) * d + c, d - c)
-            values = gates = splat(0)
-            for e in range(starts[i], starts[i + 1]):
-                j = senders[np.uint64(e)]
-                logit = receiver + load(nodes, (4 * j + 3) * d + c, d - c)
+        for c in range(0, 2 * d, LANES):
+            store(means, 2 * i * d + c, 2 * d - c, 0)
+        for e in range(starts[i], starts[i + 1]):
+            j = senders[np.uint64(e)]
+            factor = factors[np.uint64(e)] if len(factors) else np.float32(1)
+            for c in range(0, d, LANES):
+                logit = load(nodes, (4 * i + 2) * d + c, d - c) + load(nodes, (4 * j + 3) * d + c, d - c)
                 if len(edges):
                     logit += load(edges, e * d + c, d - c)
                     store(logits, e * d + c, d - c, logit)
-                gate = _sigmoid(logit) * factors[np.uint64(e)] if len(factors) else _sigmoid(logit)
-                values += gate * load(nodes, (4 * j + 1) * d + c, d - c)
-                gates += gate
-            inverse = 1 / (gates + EPSILON)
-            store(means, 2 * i * d + c, d - c, values * inverse)
+                gate = _sigmoid(logit) * factor
+                add_to(means, 2 * i * d + c, d - c, gate * load(nodes, (4 * j + 1) * d + c, d - c))
+                add_to(means, (2 * i + 1) * d + c, d - c, gate)
+        for c in range(0, d, LANES):
+            inverse = 1 / (load(means, (2 * i + 1) * d + c, d - c) + EPSILON)
+            mean = load(means, 2 * i * d + c, d - c) * inverse
+            store(means, 2 * i * d + c, d - c, mean)
             store(means, (2 * i + 1) * d + c, d - c, inverse)
-            store(out, i * d + c, d - c, load(nodes, 4 * i * d + c, d - c) + values * inverse)
+            store(out, i * d + c, d - c, load(nodes, 4 * i * d + c, d - c) + mean)
 
 
 @kernel
@@ -169,39 +176,35 @@ def _gated_backward(
 ) -> None:
     for i in range(len(starts) - 1):
         for c in range(0, d, LANES):
-            receiver = load(nodes, (4 * i + 2) * d + c, d - c)
-            mean = load(means, 2 * i * d + c, d - c)
-            g = load(grad, i * d + c, d - c)
-            store(dnodes, 4 * i * d + c, d - c, g)
-            g *= load(means, (2 * i + 1) * d + c, d - c)
-            dreceiver = splat(0)
-            for e in range(starts[i], starts[i + 1]):
-                value = (4 * senders[np.uint64(e)] + 1) * d + c
-                sender = value + 2 * d
-                logit = (
-                    load(logits, e * d + c, d - c) if len(logits) else receiver + load(nodes, sender, d - c)
-                )
-                gate = sigmoid = _sigmoid(logit)
-                dgate = g * (load(nodes, value, d - c) - mean)
-                if len(factors):
-                    dfactors[np.uint64(e)] += total(dgate * sigmoid)
-                    gate = sigmoid * factors[np.uint64(e)]
-                dlogit = dgate * gate * (1 - sigmoid)
+            store(dnodes, 4 * i * d + c, d - c, load(grad, i * d + c, d - c))
+        for e in range(starts[i], starts[i + 1]):
+            j = senders[np.uint64(e)]
+            factor = factors[np.uint64(e)] if len(factors) else np.float32(1)
+            dfactor = splat(0)
+            for c in range(0, d, LANES):
+                value, receiver, sender = (4 * j + 1) * d + c, (4 * i + 2) * d + c, (4 * j + 3) * d + c
+                if len(logits):
+                    sigmoid = _sigmoid(load(logits, e * d + c, d - c))
+                else:
+                    sigmoid = _sigmoid(load(nodes, receiver, d - c) + load(nodes, sender, d - c))
+                g = load(grad, i * d + c, d - c) * load(means, (2 * i + 1) * d + c, d - c) * sigmoid
+                pull = g * (load(nodes, value, d - c) - load(means, 2 * i * d + c, d - c))
+                dfactor += pull
+                dlogit = pull * factor * (1 - sigmoid)
                 if len(dlogits):
                     dlogit += load(dlogits, e * d + c, d - c)
                 if len(dedges):
                     store(dedges, e * d + c, d - c, dlogit)
-                add_to(dnodes, value, d - c, g * gate)
+                add_to(dnodes, value, d - c, g * factor)
+                add_to(dnodes, receiver, d - c, dlogit)
                 add_to(dnodes, sender, d - c, dlogit)
-                dreceiver += dlogit
-            store(dnodes, (4 * i + 2) * d + c, d - c, dreceiver)
+            if len(factors):
+                dfactors[e] = total(dfactor)
 
 
 class _Aggregates(torch.autograd.Function):
     @staticmethod
-    def forward(
-        ctx: Any, x: Tensor, ends: Tensor, edges: Tensor | None, types: np.ndarray, graph: Graph
-    ) -> Tensor:
+    def forward(ctx: Any, x: Tensor, ends: Tensor, edges: Tensor, types: np.ndarray, graph: Graph) -> Tensor:
         out = x.new_empty(x.shape[0], 4 * x.shape[1])
         ctx.shared = types, *graph
         _aggregates(flat(x), flat(ends), flat(edges), *ctx.shared, flat(out))
@@ -211,23 +214,9 @@ class _Aggregates(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        results = [None if x is None else zeros_like(x) for x in ctx.saved_tensors]
+        results = [zeros_like(x) for x in ctx.saved_tensors]
         _aggregates_backward(*map(flat, ctx.saved_tensors), *ctx.shared, flat(grad), *map(flat, results))
         return grad.chunk(4, 1)[0], *results, None, None
-
-
-@inline
-def _row(types: np.ndarray, e: int) -> int:
-    return types[np.uint64(e)] if len(types) else e
-
-
-@inline
-def _sent(
-    ends: np.ndarray, edges: np.ndarray, types: np.ndarray, senders: np.ndarray, e: int, d: int, c: int
-) -> Any:
-    """A message without its receiver's part."""
-    message = load(ends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c)
-    return message + load(edges, _row(types, e) * d + c, d - c) if len(edges) else message
 
 
 @kernel
@@ -248,7 +237,8 @@ def _aggregates(
             joined = receiver * degree
             largest = splat(-np.inf)
             for e in range(starts[i], starts[i + 1]):
-                message = _sent(ends, edges, types, senders, e, d, c)
+                message = load(ends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c)
+                message += load(edges, types[np.uint64(e)] * d + c, d - c)
                 joined += message
                 largest = maximum(message, largest)
             store(out, 4 * i * d + c, d - c, load(x, i * d + c, d - c))
@@ -279,13 +269,14 @@ def _aggregates_backward(
             largest = splat(-np.inf)
             ties = splat(0)
             for e in range(starts[i], starts[i + 1]):
-                message = _sent(ends, edges, types, senders, e, d, c)
+                message = load(ends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c)
+                message += load(edges, types[np.uint64(e)] * d + c, d - c)
                 ties += 1 - where_positive(message - largest, ties) - where_positive(largest - message, 1)
                 largest = maximum(message, largest)
             share = dlargest / ties
             for e in range(starts[i], starts[i + 1]):
-                below = largest - _sent(ends, edges, types, senders, e, d, c)
+                sender, edge = (2 * senders[np.uint64(e)] + 1) * d + c, types[np.uint64(e)] * d + c
+                below = largest - (load(ends, sender, d - c) + load(edges, edge, d - c))
                 g = each + (share - where_positive(below, share))
-                add_to(dends, (2 * senders[np.uint64(e)] + 1) * d + c, d - c, g)
-                if len(edges):
-                    add_to(dedges, _row(types, e) * d + c, d - c, g)
+                add_to(dends, sender, d - c, g)
+                add_to(dedges, edge, d - c, g)
