@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks import backbones
+from hype.kernels.route import plain_routes
 from hype.spec.base import load
 from hype.training import losses
 from tests.graphs.samples import dataset
-from tests.training.learners import learner
+from tests.training.learners import MODELS, learner, output_and_gradients
 
 GPS = {"backbone": "gps", "structure": "rwse", "structure_width": 4, "bias": "hdse", "readout": "sum"}
 CASES = [
@@ -37,3 +39,16 @@ def test_same_loss_and_gradient(request, builder, options, model, data):
         gradients = torch.autograd.grad(loss, list(net.parameters()), materialize_grads=True)
         found.append([loss.detach(), sum(gradient.square().sum() for gradient in gradients)])
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["gin", "gatedgcn", "sat-subtree", "sat-subgraph", "goat"])
+def test_a_model_with_pygs_layers_gives_the_same_output_and_gradient(name):
+    ours = learner(**MODELS[name])
+    theirs = backbones.baseline(ours)
+    assert {type(layer) for layer in theirs.model.modules()} & set(backbones.STAND_INS.values())
+    output, gradient = output_and_gradients(ours, np.arange(6))
+    with plain_routes():
+        expected, their_gradient = output_and_gradients(theirs, np.arange(6))
+    torch.testing.assert_close(
+        [output, gradient.norm()], [expected, their_gradient.norm()], rtol=1e-3, atol=1e-4
+    )
