@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from hype.kernels.layer_norm import norm_relu_dropout
 from hype.kernels.linear import linear
+from hype.kernels.messages import rectified_sum
 from hype.kernels.propagate import propagate
 from hype.kernels.rectify import rectify
-from hype.kernels.rows import gather, segment_sum
+from hype.kernels.rows import gather
 from hype.kernels.structure import Links
 from hype.models.batch import Batch, Fuse, LayerBias, Layout
 from hype.models.inputs import EdgeInput, NodeInput
@@ -128,8 +129,7 @@ class ConvolutionalGNN(DeepGNN):
 
 def _with_edges(x: Tensor, edges: Tensor, links: Links) -> Tensor:
     scale = links.scale.to(x.dtype)[:, None]
-    messages = (gather(x, links.senders) + edges).relu() * gather(scale, links.senders)
-    return (segment_sum(messages, links.receivers, links.nodes) + x * scale) * scale
+    return rectified_sum(x * scale, edges * gather(scale, links.senders), links) * scale
 
 
 class JumpingGNN(ConvolutionalGNN):
