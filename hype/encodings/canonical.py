@@ -4,6 +4,7 @@ Two numberings of one graph, put in this order, are the same graph with the same
 symmetry exchanges cannot be told apart, so they may trade places.
 """
 
+import math
 import signal
 import threading
 from collections import defaultdict
@@ -37,7 +38,12 @@ def _colours(rows: int, *features: np.ndarray | None) -> np.ndarray:
     present = [array for array in features if array is not None and array.size]
     if not present:
         return np.zeros(rows, np.int64)
-    return np.unique(np.hstack(present), axis=0, return_inverse=True)[1].ravel()
+    table = np.hstack(present)
+    if table.dtype.kind == "i" and table.min() >= 0:
+        sizes = [most + 1 for most in table.max(0).tolist()]
+        if len(sizes) < 32 and math.prod(sizes) < 2**62:  # numbers sort many times as fast as rows
+            return np.unique(np.ravel_multi_index(tuple(table.T), sizes), return_inverse=True)[1]
+    return np.unique(table, axis=0, return_inverse=True)[1].ravel()
 
 
 def _order(colours: np.ndarray, edges: np.ndarray) -> np.ndarray:
