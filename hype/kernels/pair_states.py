@@ -1,10 +1,10 @@
-"""GRIT's two passes over the states of all pairs."""
+"""GRIT's passes over the states of all pairs."""
 
 import torch
 from torch import Tensor
 
 from hype.kernels.route import operation
-from hype.kernels.rows import gather, segment_sum
+from hype.kernels.rows import gather, segment_softmax, segment_sum
 from hype.kernels.structure import Pairs
 
 
@@ -14,6 +14,12 @@ def pair_states(q: Tensor, k: Tensor, gate_and_shift: Tensor, pairs: Pairs) -> T
     gate, shift = gate_and_shift.chunk(2, 1)
     z = (gather(q, pairs.receivers) + gather(k, pairs.senders)) * gate
     return (z.sign() * torch.where(z == 0, 1, z).abs().sqrt() + shift).relu()
+
+
+@operation
+def pair_softmax(logits: Tensor, pairs: Pairs) -> Tensor:
+    """Over each receiver's senders, column by column."""
+    return segment_softmax(logits, pairs.receivers, pairs.nodes)
 
 
 @operation

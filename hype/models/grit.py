@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from hype.kernels.dropout import dropout
 from hype.kernels.linear import linear
-from hype.kernels.pair_states import pair_states, weighted_sums
-from hype.kernels.rows import gather, segment_softmax, segment_sum
+from hype.kernels.pair_states import pair_softmax, pair_states, weighted_sums
+from hype.kernels.rows import gather, segment_sum
 from hype.kernels.structure import Links, Pairs, tally
 from hype.models.batch import Batch, Fuse, LayerBias, Layout
 from hype.models.inputs import EdgeInput, NodeInput
@@ -58,9 +58,7 @@ class GRITLayer(nn.Module):
         logits = linear(states, score.flatten(1)).clamp(-5, 5)
         if bias.table is not None and bias.rows is not None:
             logits = logits + gather(bias.table, bias.rows)
-        weights = dropout(
-            segment_softmax(logits, pairs.receivers, len(x)), self.attention_rate, self.training
-        )
+        weights = dropout(pair_softmax(logits, pairs), self.attention_rate, self.training)
         values, pooled = weighted_sums(weights, self.v(x), states, pairs)
         by_head = pooled.view(len(x), self.heads, -1)
         attended = values + torch.einsum("nhc,cho->nho", by_head, self.pair_value).flatten(1)

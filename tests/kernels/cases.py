@@ -14,7 +14,7 @@ from hype.kernels.layer_norm import norm_relu_dropout
 from hype.kernels.linear import linear
 from hype.kernels.messages import aggregates, gated_mean, rectified_sum
 from hype.kernels.pair_attention import edge_mask, pair_attention
-from hype.kernels.pair_states import pair_states, weighted_sums
+from hype.kernels.pair_states import pair_softmax, pair_states, weighted_sums
 from hype.kernels.propagate import propagate
 from hype.kernels.rectify import rectify
 from hype.kernels.rows import gather, segment_max, segment_sum
@@ -151,6 +151,7 @@ def pair_cases():
             yield Case(pair_attention, f"{name}-{kind}", qkv, heads, PAIRS, mask)
             yield Case(pair_attention, f"{name}-{kind}-table", qkv, heads, PAIRS, mask, randn(7, heads), rows)
         q, k, v = qkv.chunk(3, 1)
+        yield Case(pair_softmax, name, 30 * randn(heads, PAIRS.size).T, PAIRS)
         yield Case(weighted_sums, name, randn(PAIRS.size, heads), v, randn(PAIRS.size, d), PAIRS)
         # Whole numbers give exact zeros under the root, and shifts off that grid keep clear of ReLU's kink.
         gate, shift = randn(PAIRS.size, 2 * d).round().chunk(2, 1)

@@ -1,4 +1,4 @@
-"""GRIT's two passes over the states of all pairs, without gathered copies of the nodes' rows."""
+"""GRIT's passes over the states of all pairs, without gathered copies of the nodes' rows."""
 
 from typing import Any
 
@@ -9,12 +9,16 @@ from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, load, maximum, splat, sqrt, store, total, where_positive
+from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, splat, sqrt, store, total, where_positive
 from hype.kernels.structure import Pairs
 
 
 def pair_states(q: Tensor, k: Tensor, gate_and_shift: Tensor, pairs: Pairs) -> Tensor:
     return _States.apply(q, k, gate_and_shift, pairs)
+
+
+def pair_softmax(logits: Tensor, pairs: Pairs) -> Tensor:
+    return _Softmax.apply(logits, pairs)
 
 
 def weighted_sums(weights: Tensor, v: Tensor, states: Tensor, pairs: Pairs) -> tuple[Tensor, Tensor]:
@@ -90,6 +94,61 @@ def _states_backward(
             store(dboth, 2 * p * d + d + c, d - c, g)
             add_to(dq, i, d - c, dz * gate)
             add_to(dk, j, d - c, dz * gate)
+
+
+class _Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, pairs: Pairs) -> Tensor:
+        out = empty_like(logits)
+        ctx.shared = flat(pairs.counts), logits.shape[1]
+        _softmax(flat(logits), *ctx.shared, flat(out))
+        ctx.save_for_backward(out)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+        dlogits = empty_like(grad)
+        _softmax_backward(flat(*ctx.saved_tensors), *ctx.shared, flat(grad), flat(dlogits))
+        return dlogits, None
+
+
+@kernel
+def _softmax(logits: np.ndarray, counts: np.ndarray, heads: int, out: np.ndarray) -> None:
+    """A graph's logits are a matrix with a row for each sender, and each of its columns is one softmax."""
+    first = 0
+    for n in counts:
+        d = n * heads
+        for c in range(0, d, LANES):
+            column = range(first + c, first + n * d, d)
+            largest = splat(-np.inf)
+            for at in column:
+                largest = maximum(load(logits, at, d - c), largest)
+            weights = splat(0)
+            for at in column:
+                weight = exp(load(logits, at, d - c) - largest)
+                store(out, at, d - c, weight)
+                weights += weight
+            for at in column:
+                store(out, at, d - c, load(out, at, d - c) / weights)
+        first += n * d
+
+
+@kernel
+def _softmax_backward(
+    out: np.ndarray, counts: np.ndarray, heads: int, grad: np.ndarray, dlogits: np.ndarray
+) -> None:
+    first = 0
+    for n in counts:
+        d = n * heads
+        for c in range(0, d, LANES):
+            column = range(first + c, first + n * d, d)
+            mean = splat(0)
+            for at in column:
+                mean += load(out, at, d - c) * load(grad, at, d - c)
+            for at in column:
+                store(dlogits, at, d - c, load(out, at, d - c) * (load(grad, at, d - c) - mean))
+        first += n * d
 
 
 class _Sums(torch.autograd.Function):
