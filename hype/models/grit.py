@@ -66,8 +66,8 @@ class GRITLayer(nn.Module):
             self.scaler[..., 0] + degree * self.scaler[..., 1]
         )
         if not last:  # nothing reads the last layer's pair states
-            e = self.pair_norm(e, self.pair_out(dropout(states, self.rate, self.training)))
-        return self.feed_forward(self.norm(x, self.out(scaled))), e
+            e = self.pair_norm.after(e, states, None, self.pair_out, self.rate)
+        return self.feed_forward(self.norm.after(x, scaled, None, self.out)), e
 
 
 class PairTransformer(nn.Module):
