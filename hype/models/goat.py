@@ -1,5 +1,7 @@
 """GOAT as HDSE uses it: nodes attend to clusters, beside a GCN. Its cost is nodes × clusters."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -32,7 +34,7 @@ class ClusterAttention(nn.Module):
         parts = clusters.pairs
         sizes = tally(clusters.of_node, parts.nodes)[:, None].float()
         means = segment_sum(x.float(), clusters.of_node, parts.nodes) / sizes
-        first, second = self.query  # as one map, which spares a product over all nodes
+        first, second = cast(list[Linear], self.query)  # as one map, which spares a product over all nodes
         queries = self._by_head(linear(x, second.weight @ first.weight, second(first.bias)), nodes)
         keys = self._by_head(self.key(means), parts).mT * queries.shape[-1] ** -0.5
         values = self._by_head(self.value(means), parts)

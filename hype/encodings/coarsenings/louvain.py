@@ -53,7 +53,8 @@ def _move_nodes(graph: Graph) -> tuple[np.ndarray, float]:
     while True:
         order = np.arange(n)
         _shuffle(order, n)
-        for i in order:
+        for place in range(n):
+            i = order[place]
             count = 0
             for entry in range(starts[i], starts[i + 1]):
                 if neighbours[entry] != i:
