@@ -1,5 +1,7 @@
 """The `hype` command. Each subcommand's module is imported only when it is called."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -36,4 +38,5 @@ def main() -> None:
 def run() -> None:
     """As a process of its own."""
     collect_seldom()
+    atexit.register(gc.freeze)  # a last search of torch's objects would take half a second
     main(prog_name="hype")
