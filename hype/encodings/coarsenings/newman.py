@@ -128,8 +128,8 @@ def _survey(
         for entry in range(starts[i], stops[i]):
             between[numbers[entry]] = 0
     is_tree = entries == 2 * (size - 1)  # one search then gives the sizes of the two sides of each edge
-    for source in range(len(labels)):
-        if source == root if is_tree else labels[source] == label:
+    for source in range(root, root + 1) if is_tree else range(len(labels)):
+        if labels[source] == label:
             _search(graph, source, room)
             for place in range(size - 1, -1, -1):
                 i = np.uint64(queue[place])
