@@ -6,15 +6,17 @@ from pathlib import Path
 import click
 from threadpoolctl import threadpool_limits
 
-from benchmarks import counts, kernels, large_graphs, scaling, steps, structure
+from benchmarks import backbones, counts, kernels, large_graphs, scaling, steps, structure
 from benchmarks.measure import Comparison
 from hype.cli.options import read_settings, with_settings
 from hype.files import write_text
 from hype.pipeline.provenance import hardware
+from hype.spec.base import load
 from hype.training.devices import prepare
 
 OTHERS = {"encodings": structure.encodings, "transforms": structure.transforms, "ghd": structure.ghd}
-PARTS = [*steps.CASES, *OTHERS, "shares", "scaling", "large-graphs"]
+OTHERS["backbones"] = backbones.compare
+PARTS = [*steps.CASES, *OTHERS, "shares", "scaling", "large-graphs", "coarsenings", "commands"]
 ON_A_CARD = ["kernels", "counts"]  # they read no dataset
 LOCAL_COPIES = Path("../shared/data/sources.yaml")  # used if it is there; otherwise the data is downloaded
 
@@ -59,6 +61,10 @@ def main(
     for what, time, memory in scaling.growth(settings, device) if "scaling" in parts else ():
         print(f"{what}: {time:.1f} times the time, {memory:.1f} times the memory")
     for line in large_graphs.lines() if "large-graphs" in parts else ():
+        print(line, flush=True)
+    for line in load("benchmarks.coarsenings:lines")(settings) if "coarsenings" in parts else ():
+        print(line, flush=True)
+    for line in load("benchmarks.commands:lines")() if "commands" in parts else ():
         print(line, flush=True)
     for line in counts.lines() if "counts" in parts else ():
         print(line, flush=True)
