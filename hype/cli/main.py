@@ -1,10 +1,13 @@
 """The `hype` command. Each subcommand's module is imported only when it is called."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
 
 from hype.errors import HypeError
+from hype.garbage import collect_seldom
 from hype.spec.base import load
 
 COMMANDS = ("init", "describe", "train", "predict", "status", "estimate", "report", "pack", "stage")
@@ -30,3 +33,10 @@ class Commands(click.Group):
 @click.version_option(package_name="hype")
 def main() -> None:
     """Reproduce HyPE-GT and HDSE, or try them on your own graphs."""
+
+
+def run() -> None:
+    """As a process of its own."""
+    collect_seldom()
+    atexit.register(gc.freeze)  # a last search of torch's objects would take half a second
+    main(prog_name="hype")

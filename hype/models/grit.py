@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from hype.kernels.dropout import dropout
 from hype.kernels.linear import linear
-from hype.kernels.pair_states import pair_states, weighted_sums
-from hype.kernels.rows import gather, segment_softmax, segment_sum
+from hype.kernels.pair_states import pair_softmax, pair_states, weighted_sums
+from hype.kernels.rows import gather, segment_sum
 from hype.kernels.structure import Links, Pairs, tally
 from hype.models.batch import Batch, Fuse, LayerBias, Layout
 from hype.models.inputs import EdgeInput, NodeInput
@@ -58,9 +58,7 @@ class GRITLayer(nn.Module):
         logits = linear(states, score.flatten(1)).clamp(-5, 5)
         if bias.table is not None and bias.rows is not None:
             logits = logits + gather(bias.table, bias.rows)
-        weights = dropout(
-            segment_softmax(logits, pairs.receivers, len(x)), self.attention_rate, self.training
-        )
+        weights = dropout(pair_softmax(logits, pairs), self.attention_rate, self.training)
         values, pooled = weighted_sums(weights, self.v(x), states, pairs)
         by_head = pooled.view(len(x), self.heads, -1)
         attended = values + torch.einsum("nhc,cho->nho", by_head, self.pair_value).flatten(1)
@@ -68,8 +66,8 @@ class GRITLayer(nn.Module):
             self.scaler[..., 0] + degree * self.scaler[..., 1]
         )
         if not last:  # nothing reads the last layer's pair states
-            e = self.pair_norm(e, self.pair_out(dropout(states, self.rate, self.training)))
-        return self.feed_forward(self.norm(x, self.out(scaled))), e
+            e = self.pair_norm.after(e, states, None, self.pair_out, self.rate)
+        return self.feed_forward(self.norm.after(x, scaled, None, self.out)), e
 
 
 class PairTransformer(nn.Module):
