@@ -52,11 +52,14 @@ class GPSLayer(nn.Module):
     def forward(
         self, x: Tensor, edges: Tensor, batch: Batch, gaps: Tensor | None, bias: LayerBias
     ) -> tuple[Tensor, Tensor]:
-        change, edges = self.local(x, edges, batch.links, gaps)
+        real = batch.real_nodes
+        if isinstance(gine := self.local, GINE):
+            local = self.local_norm.after(x, gine.total(x, edges, batch.links), gine.hidden, gine.out, real=real)
+        else:
+            change, edges = self.local(x, edges, batch.links, gaps)
+            local = self.local_norm(x, change, real)
         rate = self.rate if self.training else 0.0
         attended = pair_attention(self.qkv(x), self.heads, batch.pairs, None, *bias, rate)
-        real = batch.real_nodes
-        local = self.local_norm(x, change, real)
         mixed = local + self.attention_norm.after(x, attended, None, self.out, real=real)
         return self.feed_forward(mixed, real), edges
 

@@ -22,12 +22,14 @@ class GINE(nn.Module):
     def forward(
         self, x: Tensor, edges: Tensor | None, links: Links, gaps: Tensor | None
     ) -> tuple[Tensor, Tensor | None]:
-        if edges is None:  # (A + I)x from Â's product, which holds no row for each edge
-            scale = links.scale.to(x.dtype)[:, None]
-            total = propagate(x / scale, links) / scale
-        else:
-            total = rectified_sum(x, edges, links)
-        return self.out(self.hidden(total)), edges
+        return self.out(self.hidden(self.total(x, edges, links))), edges
+
+    @staticmethod
+    def total(x: Tensor, edges: Tensor | None, links: Links) -> Tensor:
+        if edges is not None:
+            return rectified_sum(x, edges, links)
+        scale = links.scale.to(x.dtype)[:, None]
+        return propagate(x / scale, links) / scale  # (A + I)x, without a row for each edge
 
 
 class GatedConvolution(nn.Module):
