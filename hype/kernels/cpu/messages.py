@@ -9,9 +9,22 @@ from torch.autograd.function import once_differentiable
 
 from hype.jit import inline, kernel
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
-from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, splat, store, total, where_positive
+from hype.kernels.cpu.simd import (
+    LANES,
+    add_to,
+    exp,
+    load,
+    maximum,
+    prefetch,
+    splat,
+    store,
+    total,
+    where_positive,
+)
 from hype.kernels.messages import EPSILON
 from hype.kernels.structure import Links
+
+AHEAD = 4  # how many edges before its turn a sender's row is fetched
 
 Graph = tuple[np.ndarray, np.ndarray, int]  # where each receiver's edges start, their senders, and the width
 
@@ -142,8 +155,11 @@ def _gated(
             store(means, 2 * i * d + c, 2 * d - c, 0)
         for e in range(starts[i], starts[i + 1]):
             j = senders[np.uint64(e)]
+            soon = 4 * senders[np.uint64(min(e + AHEAD, len(senders) - 1))] * d
             factor = factors[np.uint64(e)] if len(factors) else np.float32(1)
             for c in range(0, d, LANES):
+                prefetch(nodes, soon + d + c)
+                prefetch(nodes, soon + 3 * d + c)
                 logit = load(nodes, (4 * i + 2) * d + c, d - c) + load(nodes, (4 * j + 3) * d + c, d - c)
                 if len(edges):
                     logit += load(edges, e * d + c, d - c)
@@ -179,9 +195,13 @@ def _gated_backward(
             store(dnodes, 4 * i * d + c, d - c, load(grad, i * d + c, d - c))
         for e in range(starts[i], starts[i + 1]):
             j = senders[np.uint64(e)]
+            soon = 4 * senders[np.uint64(min(e + AHEAD, len(senders) - 1))] * d
             factor = factors[np.uint64(e)] if len(factors) else np.float32(1)
             dfactor = splat(0)
             for c in range(0, d, LANES):
+                for part in soon + d + c, soon + 3 * d + c:
+                    prefetch(nodes, part)
+                    prefetch(dnodes, part)
                 value, receiver, sender = (4 * j + 1) * d + c, (4 * i + 2) * d + c, (4 * j + 3) * d + c
                 if len(logits):
                     sigmoid = _sigmoid(load(logits, e * d + c, d - c))
