@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ def predict(
     A row that cannot be read keeps its place, with empty scores and the reason in a last column.
     """
     from hype.datasets.unlabelled import read_new
+    from hype.kernels.cpu.threads import threads
     from hype.records.entrants import confirming_runs
     from hype.report.formats import csv_rows
     from hype.training.devices import keep_freed_memory
@@ -57,7 +59,8 @@ def predict(
     if len(ensemble.members) > 1:
         click.echo(f"The mean of {', '.join(member.record.run for member in ensemble.members)}.", err=True)
     new = read_new(graphs, ensemble.info, {key: value for key, value in options.items() if value})
-    header, scored = ensemble.table(new.graphs, new.ids, device)
+    with threads(os.cpu_count() or 1):
+        header, scored = ensemble.table(new.graphs, new.ids, device)
     rows: dict[int, list[Any]] = dict(zip(new.places, scored, strict=True))
     if new.unread:
         blanks = [""] * (len(header) - 1)

@@ -39,6 +39,7 @@ _OFFLINE = (
     (_generated("brec-gen", "pairs", GRAPH_CLASSES, "generated pairs of BREC's kinds", "pairs:read"), ()),
 )
 OFFLINE = {dataset.name: (dataset, options) for dataset, options in _OFFLINE}
+_REGENERATED = {"pattern-gen": "pattern", "cluster-gen": "cluster"}  # unless an option sizes them
 NAMES = (*BENCHMARKS, *PROBES, *OFFLINE)
 
 
@@ -65,6 +66,11 @@ def resolve(name: str, sources: dict[str, Source], data_dir: Path, options: dict
             raise unknown(f"option of {name}", key, accepted)
         if not isinstance(value, int) or value < 1:
             raise HypeError(f"The option {key} of {name} is a positive whole number, not {value!r}.")
+    if name in _REGENERATED and not options:
+        benchmark = BENCHMARKS[_REGENERATED[name]]
+        return dataset.model_copy(
+            update={"regenerates": benchmark.name, "title": f"{benchmark.title}, regenerated"}
+        )
     return dataset.model_copy(update={"options": dict(options)})
 
 

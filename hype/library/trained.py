@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from hype.errors import HypeError, unknown
+from hype.kernels.cpu.threads import threads
 from hype.library.inputs import read_inputs
 from hype.library.process import borrowed
 from hype.training.predict import Predictor
@@ -45,7 +47,7 @@ class TrainedRun:
 
     def predict(self, inputs: Any, **options: str) -> Predictions:
         """Score SMILES or graphs: one, a list or a batch. A `Path` is read with the command's `options`."""
-        with borrowed():
+        with borrowed(), threads(torch.get_num_threads()):
             new = read_inputs(inputs, self._predictor.layout.info, options)
             header, rows = self._predictor.table(new.graphs, new.ids, self.device)
         ids = dict(zip(new.places, new.ids, strict=True))

@@ -54,7 +54,9 @@ class GPSLayer(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         real = batch.real_nodes
         if isinstance(gine := self.local, GINE):
-            local = self.local_norm.after(x, gine.total(x, edges, batch.links), gine.hidden, gine.out, real=real)
+            local = self.local_norm.after(
+                x, gine.total(x, edges, batch.links), gine.hidden, gine.out, real=real
+            )
         else:
             change, edges = self.local(x, edges, batch.links, gaps)
             local = self.local_norm(x, change, real)

@@ -88,4 +88,6 @@ def printed_rows(cells: list[Printed], datasets: list[Dataset], label: Callable[
         for method, found in group(cells, label).items()
     ]
     places = "; ".join(distinct(cell.where for cell in cells))
+    if any(dataset.regenerates and any(cell.is_on(dataset) for cell in cells) for dataset in datasets):
+        places += "; on the published graphs, not our regenerated ones"
     return [f"Printed, not measured ({places})", *rows] if rows else []

@@ -1,6 +1,6 @@
 """The form of HyPE-GT's Tables 1 and 2: HyPE against its controls."""
 
-from hype.report.cells import SPREAD, embolden, header, measured, printed_rows
+from hype.report.cells import SPREAD, embolden, header, measured, printed_rows, score_rows
 from hype.report.controls import HYPE, arms, linear_control
 from hype.report.labels import encoding_label, families, score_unit
 from hype.report.printed import Printed, printed
@@ -11,12 +11,16 @@ from hype.report.table import Block, Cell, Row, Table
 
 def against_controls(results: Results, title: str) -> Table:
     datasets = results.datasets
-    choices = [arms(select(results.runs, dataset=dataset.name)) for dataset in datasets]
+    trees = select(results.runs, backbone="trees")
+    runs = [run for run in results.runs if run not in trees]
+    choices = [arms(select(runs, dataset=dataset.name)) for dataset in datasets]
     rows: list[Row] = []
     constants = [_constant(select(results.runs, dataset=dataset.name)) for dataset in datasets]
     if any(cell.data for cell in constants):
         rows.append([Cell("Constant prediction"), *constants])
-    methods = {m: [found.get(m, choose([])) for found in choices] for m in families(results.runs)}
+    if trees:
+        rows += score_rows({"Boosted trees": trees}, datasets).values()
+    methods = {m: [found.get(m, choose([])) for found in choices] for m in families(runs)}
     scores = {method: [measured(choice, method) for choice in found] for method, found in methods.items()}
     for column in zip(*scores.values(), strict=True):
         embolden(list(column))

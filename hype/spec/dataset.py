@@ -34,6 +34,7 @@ class Dataset(Strict):
     family: Literal["benchmarks", "ogb", "peptides", "network", "synthetic", "pairs"]
     task: Task
     molecules: bool = False
+    regenerates: str = ""  # the benchmark that it is made again for, at full size and by its recipe
     provenance: str  # where the data comes from, in a few words for captions
     reader: str  # "module:function"
     options: dict[str, Any] = {}  # for the reader

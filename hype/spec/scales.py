@@ -14,6 +14,13 @@ from hype.spec.rules import PRESET_SELECTORS, Rule
 PRESETS = Path(__file__).parent / "presets"
 
 
+class Narrowing(Strict):
+    """Less of a study, on a dataset that is costly."""
+
+    encodings: list[str] = []
+    seeds: int | None = None
+
+
 class StudyGrid(Strict):
     datasets: list[str] = []
     backbones: list[str] = []
@@ -21,6 +28,7 @@ class StudyGrid(Strict):
     axes: dict[str, Any] = {}  # whatever else the study varies
     seeds: int | None = None
     group_size: int | None = None
+    narrowed: dict[str, Narrowing] = {}  # by dataset
 
 
 class Scale(Strict):

@@ -14,6 +14,7 @@ from hype.studies.trial import TRIAL, TrialPlan, plan_trial
 
 STUDIES = {
     "benchmarks": categories.BENCHMARKS,
+    "floor": categories.FLOOR,
     "ogb": categories.OGB,
     "deep_gnn": deep_gnn.DEEP_GNN,
     "as_released": as_released.AS_RELEASED,

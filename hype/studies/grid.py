@@ -14,8 +14,10 @@ from hype.parts.run import RunSpec
 from hype.records.manifest import Kind
 from hype.spec.dataset import Dataset
 from hype.spec.rules import Rule
-from hype.spec.scales import StudyGrid, preset_rules, scale, winning_categories
+from hype.spec.scales import Narrowing, StudyGrid, preset_rules, scale, winning_categories
 from hype.spec.settings import Settings
+
+_WHOLE = Narrowing()
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,12 @@ class Grid:
         self.axes = self.preset.axes
         self.seeds = settings.seeds or self.preset.seeds or scale(settings.scale).seeds
 
-    @property
-    def encodings(self) -> list[str]:
-        return self.settings.encodings or [*self.preset.encodings, *self.catalogue.added(Encoding)]
+    def encodings(self, dataset: Dataset) -> list[str]:
+        usual = self._narrowing(dataset).encodings or self.preset.encodings
+        return self.settings.encodings or [*usual, *self.catalogue.added(Encoding)]
+
+    def _narrowing(self, dataset: Dataset) -> Narrowing:
+        return self.preset.narrowed.get(dataset.name, _WHOLE)
 
     def backbones(self, attends: bool, with_plugins: bool = False) -> list[str]:
         """Those that the settings name; else the scale's and, if asked for, the plugins'."""
@@ -119,7 +124,8 @@ class Grid:
         choices |= {key: [value] for key, value in fixed.items()}
         idle = idle_on(dataset)
         choices = {key: values for key, values in choices.items() if key not in idle}
-        first, *others = range(self.seeds) if seeds is None else seeds
+        count = self.settings.seeds or self._narrowing(dataset).seeds or self.seeds
+        first, *others = range(count) if seeds is None else seeds
         for point in product(*choices.values()):
             values = dict(zip(choices, point, strict=True)) | identity
             spec = self._spec(values | {"seed": first, "split": split})

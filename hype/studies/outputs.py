@@ -56,7 +56,7 @@ OUTPUTS = (
     Output("tables", "trial", ("trial",)),
     Output("figures", "trial", ("trial",)),
     Output("figures", "embeddings", ("embeddings",), paper="hype-gt", places=_figures(1)),
-    Output("tables", "benchmarks", ("benchmarks",), paper="hype-gt", places=_tables(1)),
+    Output("tables", "benchmarks", ("benchmarks", "floor"), paper="hype-gt", places=_tables(1)),
     Output("tables", "ogb", ("ogb",), paper="hype-gt", places=_tables(2)),
     Output("figures", "pe_depth", ("pe_depth",), paper="hype-gt", places=_figures(4)),
     Output("tables", "datasets", ("models",), paper="hype-gt", places=_tables(3, 6, 7)),

@@ -6,6 +6,7 @@ import torch
 
 import hype
 from hype.encodings.adjacency import adjacency
+from hype.kernels.pair_attention import pair_attention
 from hype.training.attention import attention_weights
 from hype.training.classes import class_distance
 from tests.graphs.samples import dataset
@@ -18,13 +19,16 @@ def test_class_distance_on_a_right_triangle():
     assert class_distance(states, np.array([0, 0, 1, 2, -1])) == pytest.approx((3 + 4 + 5) / 3)
 
 
-def test_the_weights_are_those_that_the_kernel_applies():
+def test_the_weights_are_those_that_the_kernel_applies(monkeypatch):
     ours = learner(backbone="gps", bias="hdse")
     batch = ours.feed.batch(np.array([7]))
     seen = {}
     layer = ours.model.backbone.layers[-1]
     layer.qkv.register_forward_hook(lambda _, __, qkv: seen.update(values=qkv[:, 24:]))
-    layer.out.register_forward_pre_hook(lambda _, given: seen.update(attended=given[0]))
+    monkeypatch.setattr(
+        "hype.models.gps.pair_attention",
+        lambda *given: seen.update(attended=pair_attention(*given)) or seen["attended"],
+    )
     weights = attention_weights(ours.model, batch)[-1]
     expected = torch.einsum("hij,jhd->ihd", weights, seen["values"].unflatten(1, (2, 6)))
     torch.testing.assert_close(seen["attended"], expected.flatten(1))

@@ -6,6 +6,9 @@ studies:
   benchmarks:
     datasets: [pattern, cluster, mnist, cifar10]
     encodings: &all [none, lap, rw, flat-lap-hgcn, flat-lap-hnn, flat-rw-hgcn, flat-rw-hnn, 1, 2, 3, 4, 5, 6, 7, 8]
+  floor:
+    datasets: [pattern, cluster]
+    seeds: 3
   ogb:
     datasets: [molhiv, ppa, molpcba, code2]
     encodings: *all

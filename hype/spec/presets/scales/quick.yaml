@@ -10,6 +10,7 @@ data:
   cluster-gen: {graphs: 240}
 studies:
   benchmarks: {datasets: [pattern-gen, cluster-gen, digits]}
+  floor: {datasets: [pattern-gen]}
   ogb: {datasets: [nci]}
   deep_gnn:
     datasets: [digits-knn]
