@@ -59,4 +59,4 @@ def edge_mask(links: Links, pairs: Pairs) -> Tensor:
         counts.scatter_add_(0, index, counts.new_ones(()).expand(len(index)))
     else:
         counts = tally(index, pairs.size)
-    return torch.where(counts == 0, -torch.inf, counts.clamp_min(1).log())  # log(0) itself is slow
+    return counts.clamp_min(1).log() + (1 - 1 / counts.clamp_max(1))  # log(0) is slow, and so is `where`

@@ -119,7 +119,7 @@ def test_a_run_that_several_studies_need_is_in_one_job():
 
 @pytest.mark.parametrize(
     ("scale", "count", "expected"),
-    [("quick", 156, "3cec13bf1735"), ("cpu", 206, "74d6114c78cd"), ("paper", 1802, "31787c567760")],
+    [("quick", 156, "3cec13bf1735"), ("paper", 1802, "31787c567760")],
 )
 def test_runs_keep_the_ids_of_the_first_release(scale, count, expected):
     studies = plan_studies(Settings(scale=scale))

@@ -51,7 +51,7 @@ class Printed:
         return f"{PAPERS[self.paper]}, Table {self.table}"
 
     def is_on(self, dataset: Dataset) -> bool:
-        """Only the benchmark or its regenerated copy meets a printed number, whatever other data is called."""
+        """Only the benchmark, or its regeneration, meets a printed number, whatever other data is called."""
         if dataset.regenerates:
             return dataset.regenerates == self.name
         return dataset.origin == "benchmark" and (self.name == dataset.name or self.dataset == dataset.title)
