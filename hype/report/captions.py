@@ -10,7 +10,7 @@ from hype.spec.dataset import Dataset
 OVERLAP = "The given split overlaps"  # how the store's note on that begins
 SCALES = {
     "quick": "a check of the workflow, with small models and a few epochs",
-    "cpu": "the papers' schedules, shortened to fit a CPU",
+    "cpu": "the papers' schedules, shortened where a CPU needs it",
     "paper": "the papers' own schedules",
 }
 

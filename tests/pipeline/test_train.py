@@ -7,14 +7,17 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from hype.errors import HypeError
+from hype.kernels.cpu import threads
 from hype.pipeline.direct import plan_run
 from hype.pipeline.jobs import TrainJob
 from hype.pipeline.stages import Stages
 from hype.pipeline.train import train
 from hype.records.record import read_record
 from hype.spec.settings import Settings
+from hype.training.checkpoint import load
 from hype.training.learner import Learner
 from tests.workflow.project import ROOT, Project
 
@@ -38,6 +41,21 @@ def scores(folders):
 def expected(tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
     return scores(train(job_in(folder), folder))
+
+
+def test_a_jobs_threads_reach_the_kernels_and_change_no_weight(tmp_path, monkeypatch):
+    shared = []
+    run = threads._Team.run
+    monkeypatch.setattr(threads._Team, "run", lambda *given: shared.append(1) or run(*given))
+    monkeypatch.setattr(threads.config, "NUMBA_NUM_THREADS", 3)
+    weights = []
+    for count in 1, 3:
+        folder = tmp_path / str(count)
+        job = job_in(folder)
+        assert not shared
+        weights.append([load(run / "weights.npz")[0] for run in train(job, folder, count)])
+    assert shared
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("writes", [2, 5, 9])

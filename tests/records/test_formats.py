@@ -21,13 +21,14 @@ from hype.graphs.store import read_graphs
 from hype.parts.catalogue import Catalogue
 from hype.records.record import read_record
 from hype.report.build import build_output
+from hype.report.folders import join_folders
+from hype.report.packing import unpacked
 from hype.studies.outputs import OUTPUTS
 from hype.training.checkpoint import Checkpoints
 from hype.training.dataset import VALID
 from hype.training.learner import Learner, open_feed
 from hype.training.loop import Loop, Supervision
 from hype.training.predict import Predictor
-from tests.workflow.project import ROOT
 
 STORED = Path(__file__).parent / "format-1"
 (RUN,) = STORED.glob("stored/runs/*/*")
@@ -88,7 +89,7 @@ def test_an_edited_plugin_is_refused_for_these_runs_too(tmp_path):
 
 def test_every_published_record_opens_with_its_scores_and_its_id(tmp_path):
     catalogue, trained = Catalogue(), 0
-    with tarfile.open(ROOT / "results/recorded/records.tar.xz") as archive:
+    with tarfile.open(STORED / "published/records.tar.xz") as archive:
         for member in archive:
             if member.name.endswith("record.json"):
                 content = archive.extractfile(member).read()
@@ -99,6 +100,12 @@ def test_every_published_record_opens_with_its_scores_and_its_id(tmp_path):
                 assert spec.id == stored["run"] and spec.settings().items() >= record.settings.items()
                 trained += member.name.startswith("runs/")
     assert trained == 1086
+
+
+def test_the_published_archive_gives_all_its_runs_to_a_report(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    results = join_folders([unpacked(STORED / "published")]).complete()
+    assert sum(run.folder.startswith("runs/") for run in results.runs) == 1086
 
 
 def test_a_record_needs_neither_its_backbone_nor_its_modules(tmp_path):

@@ -201,6 +201,14 @@ def test_a_verdict_carries_its_cautions(tmp_path, twin, words):
     assert "fusion gain was not tuned" in find(found, "Curvature itself")["caveats"]
 
 
+@pytest.mark.parametrize("epochs", [999, 1000])
+def test_only_a_schedule_under_the_papers_is_called_shortened(tmp_path, epochs):
+    specs = grid([MOLHIV], 2, encoding=["lap", "1"], epochs=epochs)
+    write_study(tmp_path, "ogb", [MOLHIV], specs, scale="cpu")
+    row = find(table(tmp_path, "claims", dataset="molhiv"), MAIN)
+    assert ("shortened" in row["caveats"]) == (epochs < 1000)
+
+
 def test_synthetic_studies_give_verdicts_at_any_scale(tmp_path):
     graphs = random_graphs()
     forest = trees()

@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from hype.datasets.benchmarks import BENCHMARKS
+from hype.datasets.catalogue import resolve
 from hype.errors import HypeError
 from hype.records.flat import FlatSpec
 from hype.report.labels import unit
@@ -183,6 +184,27 @@ def test_printed_numbers_stand_only_beside_the_benchmark(tmp_path, origin, means
     found = table(tmp_path, "benchmarks", method="HyPE-GT", source="printed in HyPE-GT, Table 1")
     assert [row["mean"] for row in found] == means
     assert ("Printed, not measured" in markdown(tmp_path, "benchmarks")) == bool(means)
+
+
+@pytest.mark.parametrize("options", [{}, {"graphs": 700}])
+def test_only_a_regeneration_at_full_size_meets_the_printed_numbers_and_says_so(tmp_path, options):
+    data = resolve("cluster-gen", {}, tmp_path, options)
+    write_study(tmp_path, "benchmarks", [data], grid([data], 1))
+    found = table(tmp_path, "benchmarks", method="HyPE-GT", source="printed in HyPE-GT, Table 1")
+    (cell,) = printed("hype-gt", 1, method="HyPE-GT", name="cluster")
+    assert [float(row["mean"]) for row in found] == pytest.approx([] if options else [cell.value])
+    for words in "CLUSTER, regenerated", "on the published graphs, not our regenerated ones":
+        assert (words in markdown(tmp_path, "benchmarks")) == (not options)
+
+
+def test_trees_have_a_row_of_their_own(tmp_path):
+    def scores(spec, _):
+        return dict.fromkeys(("valid", "test"), 0.9 if spec.backbone == "trees" else 0.5)
+
+    write_study(tmp_path, "floor", [MNIST], grid([MNIST], 1, backbone="trees"), scores)
+    write_study(tmp_path, "benchmarks", [MNIST], grid([MNIST], 1), scores)
+    found = {row["method"]: row["mean"] for row in table(tmp_path, "benchmarks", source="measured")}
+    assert (found["Boosted trees"], found["No encoding"]) == ("0.9", "0.5")
 
 
 def test_stars_follow_a_one_tailed_test_in_the_metrics_direction(tmp_path):

@@ -40,6 +40,22 @@ def test_the_released_path_ends_in_the_runs_of_the_deep_study():
     assert (first.encoding, first.fuse, first.pe_dim, first.pe_dropout) == ("released-2", "each", 128, 0.5)
 
 
+def test_a_costly_dataset_gets_fewer_arms_and_seeds_unless_the_settings_ask_for_more():
+    def sizes(**config):
+        return Counter(spec.dataset for spec in specs("ogb", scale="cpu", studies="ogb", **config))
+
+    assert sizes() == {"molhiv": 3 * 2, "nci": 15 * 3}
+    assert sizes(seeds=4, encodings="none,5") == {"molhiv": 8, "nci": 8}
+
+
+def test_the_cpu_scale_keeps_the_papers_settings_where_it_can():
+    for study, dataset in ("ogb", "molhiv"), ("deep_gnn", "photo"), ("hdse_large", "cora"):
+        short, full = (
+            specs(study, scale=scale, studies=study, datasets=dataset) for scale in ("cpu", "paper")
+        )
+        assert {spec.id for spec in short} <= {spec.id for spec in full}
+
+
 def test_each_seed_takes_a_published_split():
     found = specs("hdse_large", scale="paper", studies="hdse_large")
     assert {(spec.seed, spec.split) for spec in found if spec.dataset == "squirrel"} == {

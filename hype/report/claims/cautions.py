@@ -10,6 +10,8 @@ from hype.report.pairing import BOUNDED, LEFT_OUT
 from hype.report.results import Run, by, distinct, select
 from hype.report.selection import Choice, choose, direction, loses_to_constant
 from hype.report.statistics import ALPHA
+from hype.spec.settings import Settings
+from hype.studies.grid import Grid
 
 TEST_ERRORS = {
     BOUNDED: "the test set's error is at its upper bound",
@@ -119,4 +121,11 @@ def _schedule(finding: Finding, scale: str) -> str:
     epochs = sorted(distinct(run.spec.epochs for run in runs if run.spec.epochs))
     if scale == "paper" or not epochs or not finding.claim.datasets or finding.claim.effect.family == "cost":
         return ""
+    if all(run.spec.epochs >= _papers_epochs(run, finding.claim.studies[0]) for run in runs):
+        return ""
     return f"a shortened schedule of {counted(epochs[-1], 'epoch')}"
+
+
+def _papers_epochs(run: Run, study: str) -> int:
+    grid = Grid(Settings(scale="paper"), study, [])
+    return next(grid.runs(run.dataset, run.spec.backbone)).spec.training.epochs

@@ -66,7 +66,7 @@ def build(results: Results) -> Table:
     caption = f"A verdict for each claim and dataset: {', '.join(f'{counts[v]} {v}' for v in VERDICTS)}."
     if results.scale != "paper":
         caption += (
-            f" They hold for the {results.scale} scale, whose schedules are shortened; "
+            f" They hold for the {results.scale} scale, where some schedules are shortened; "
             "the papers' full settings may give others."
         )
     return Table("The papers' claims", caption, [block for block in blocks if block.rows], [RULE])
