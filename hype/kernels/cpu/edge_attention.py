@@ -1,4 +1,8 @@
-"""Attention over each node's in-neighbours. Rows are taken in whole vectors, whatever the heads' width."""
+"""Attention over each node's in-neighbours.
+
+Rows are taken in whole vectors, whatever the heads' width. Every pass is one loop over the edges, since the
+processor cannot foresee where a node's few edges end.
+"""
 
 from typing import Any
 
@@ -9,6 +13,7 @@ from torch.autograd.function import once_differentiable
 
 from hype.jit import inline, kernel, routine
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.matmul import aligned
 from hype.kernels.cpu.simd import (
     LANES,
     add_to,
@@ -22,10 +27,12 @@ from hype.kernels.cpu.simd import (
     total,
     whole,
 )
-from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
+from hype.kernels.cpu.threads import Turn, add_parts, claimed, parts_for, share
 from hype.kernels.structure import Links
 
 CHUNK = 32  # edges whose rows are written before any is summed
+
+Part = tuple[int, int, int, int]  # where its nodes start and end, and its edges
 
 
 def edge_attention(
@@ -54,12 +61,15 @@ class _Attention(torch.autograd.Function):
     ) -> tuple[Tensor, Tensor | None]:
         d = qkv.shape[1] // 3
         edges = len(links.senders)
-        ctx.graph = flat(links.starts), flat(links.senders), flat(types, np.int64), d, heads
+        ends = flat(links.senders), flat(links.receivers)
+        ctx.graph = flat(links.starts), *ends, flat(types, np.int64), d, heads
         ctx.by_type = types is not None
         out = qkv.new_empty(links.nodes, d)
-        weights = qkv.new_zeros(edges, heads) if bias is None else bias.contiguous().clone()
+        logits = qkv.new_zeros(edges, heads) if bias is None else bias.contiguous().clone()
+        weights = empty_like(logits)
         products = qkv.new_empty(edges, d) if keep else None
-        share(_forward, parts_for(edges), *ctx.graph, *map(flat, (qkv, gates, weights, products, out)))
+        arrays = map(flat, (qkv, gates, logits, weights, products, out))
+        share(_forward, parts_for(edges), *ctx.graph, *arrays)
         ctx.save_for_backward(qkv, gates, weights)
         return out, products
 
@@ -70,14 +80,15 @@ class _Attention(torch.autograd.Function):
         parts = parts_for(len(weights))
         dqkv = empty_like(qkv)
         dgates = None
-        dlogits = zeros_like(weights)
+        dweights = zeros_like(weights)
+        dlogits = empty_like(weights)
         if gates is not None:
             # Each part sums the gradients of gates by type. That of an edge's own gate is written once.
             dgates = gates.new_zeros(parts, *gates.shape) if ctx.by_type else empty_like(gates)
-        arrays = map(flat, (qkv, gates, weights, grad, grad_products, dqkv, dgates, dlogits))
+        arrays = map(flat, (qkv, gates, weights, grad, grad_products, dqkv, dgates, dweights, dlogits))
         share(_backward, parts, _cuts(*ctx.graph[:2], parts), *ctx.graph, *arrays)
         if dgates is not None and ctx.by_type:
-            dgates = dgates.sum(0)
+            dgates = torch.from_numpy(add_parts(dgates.numpy())).view_as(gates)
         return dqkv, dgates, dlogits if ctx.needs_input_grad[2] else None, None, None, None, None
 
 
@@ -119,8 +130,63 @@ def _columns(d: int, heads: int) -> np.ndarray:
 @inline
 def _by_column(by_head: np.ndarray, at: int, columns: np.ndarray, c: int) -> Any:
     """For the vector of columns from `c` on, each one's entry of the row of heads at `at`."""
-    first = columns[np.uint64(len(columns) // 2 + c)]
-    return pick(load(by_head, at + first, min(len(by_head) - at - first, LANES)), columns, c)
+    first = at + columns[np.uint64(len(columns) // 2 + c)]
+    return pick(load(by_head, first, min(len(by_head) - first, LANES)), columns, c)
+
+
+@routine
+def _fill(x: np.ndarray, first: int, last: int, value: float) -> None:
+    for at in range(first, last, LANES):
+        store(x, at, min(last - at, LANES), splat(value))
+
+
+@routine
+def _softmax(
+    logits: np.ndarray, weights: np.ndarray, heads: int, receivers: np.ndarray, room: np.ndarray, part: Part
+) -> None:
+    """`room` holds two vectors for each of the part's nodes: its largest logits, and its sums."""
+    start, end, first, last = part
+    sums = (end - start) * LANES
+    for head in range(0, heads, LANES):
+        left = heads - head
+        _fill(room, 0, sums, -np.inf)
+        _fill(room, sums, 2 * sums, 0.0)
+        for edge in range(first, last):
+            own = (receivers[np.uint64(edge)] - start) * LANES
+            store(room, own, LANES, maximum(load(room, own, LANES), load(logits, edge * heads + head, left)))
+        for edge in range(first, last):
+            own = (receivers[np.uint64(edge)] - start) * LANES
+            add_to(
+                room, sums + own, LANES, exp(load(logits, edge * heads + head, left) - load(room, own, LANES))
+            )
+        for edge in range(first, last):
+            own = (receivers[np.uint64(edge)] - start) * LANES
+            weight = exp(load(logits, edge * heads + head, left) - load(room, own, LANES))
+            store(weights, edge * heads + head, left, weight / load(room, sums + own, LANES))
+
+
+@routine
+def _softmax_back(
+    weights: np.ndarray,
+    dweights: np.ndarray,
+    dlogits: np.ndarray,
+    heads: int,
+    receivers: np.ndarray,
+    room: np.ndarray,
+    part: Part,
+) -> None:
+    start, end, first, last = part
+    for head in range(0, heads, LANES):
+        left = heads - head
+        _fill(room, 0, (end - start) * LANES, 0.0)
+        for edge in range(first, last):
+            at = edge * heads + head
+            own = (receivers[np.uint64(edge)] - start) * LANES
+            add_to(room, own, LANES, load(weights, at, left) * load(dweights, at, left))
+        for edge in range(first, last):
+            at = edge * heads + head
+            mean = load(room, (receivers[np.uint64(edge)] - start) * LANES, LANES)
+            store(dlogits, at, left, load(weights, at, left) * (load(dweights, at, left) - mean))
 
 
 @routine
@@ -139,27 +205,28 @@ def _forward(
     turn: Turn,
     starts: np.ndarray,
     senders: np.ndarray,
+    receivers: np.ndarray,
     types: np.ndarray,
     d: int,
     heads: int,
     qkv: np.ndarray,
     gates: np.ndarray,
+    logits: np.ndarray,
     weights: np.ndarray,
     products: np.ndarray,
     out: np.ndarray,
 ) -> None:
     scale = splat((d // heads) ** -0.5)
     columns = _columns(d, heads)
+    room = aligned(2 * LANES * (len(starts) - 1))
     keep = len(products) > 0
     terms = products if keep else np.empty(CHUNK * d, np.float32)
     for _, start, end in claimed(turn, len(starts) - 1):
-        i = start
         for first in range(starts[start], starts[end], CHUNK):
             last = min(first + CHUNK, starts[end])
             origin = 0 if keep else first
             for edge in range(first, last):
-                while starts[np.uint64(i + 1)] <= edge:
-                    i += 1
+                i = receivers[np.uint64(edge)]
                 key = senders[np.uint64(edge)] * 3 * d + d
                 gate = (types[np.uint64(edge)] if len(types) else edge) * d
                 for c in range(0, d, LANES):
@@ -167,26 +234,15 @@ def _forward(
                     if len(gates):
                         value *= load(gates, gate + c, d - c)
                     store(terms, (edge - origin) * d + c, d - c, value)
-            _add_by_head(terms, (first - origin) * d, last - first, d, heads, weights, first * heads)
-        for i in range(start, end):
-            for head in range(0, heads, LANES):
-                span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)
-                left = heads - head
-                top = splat(-np.inf)
-                sums = splat(0)
-                for at in span:
-                    top = maximum(top, load(weights, at, left))
-                for at in span:
-                    sums += exp(load(weights, at, left) - top)
-                for at in span:
-                    store(weights, at, left, exp(load(weights, at, left) - top) / sums)
-        for i in range(start, end):
+            _add_by_head(terms, (first - origin) * d, last - first, d, heads, logits, first * heads)
+        _softmax(logits, weights, heads, receivers, room, (start, end, starts[start], starts[end]))
+        _fill(out, start * d, end * d, 0.0)
+        for edge in range(starts[start], starts[end]):
+            into = receivers[np.uint64(edge)] * d
+            sent = senders[np.uint64(edge)] * 3 * d + 2 * d
             for c in range(0, d, LANES):
-                value = splat(0)
-                for edge in range(starts[i], starts[i + 1]):
-                    sent = load(qkv, senders[np.uint64(edge)] * 3 * d + 2 * d + c, d - c)
-                    value += sent * _by_column(weights, edge * heads, columns, c)
-                store(out, i * d + c, d - c, value)
+                weight = _by_column(weights, edge * heads, columns, c)
+                add_to(out, into + c, d - c, load(qkv, sent + c, d - c) * weight)
 
 
 @kernel
@@ -195,6 +251,7 @@ def _backward(
     cuts: np.ndarray,
     starts: np.ndarray,
     senders: np.ndarray,
+    receivers: np.ndarray,
     types: np.ndarray,
     d: int,
     heads: int,
@@ -205,13 +262,15 @@ def _backward(
     grad_products: np.ndarray,
     dqkv: np.ndarray,
     dgates: np.ndarray,
+    dweights: np.ndarray,
     dlogits: np.ndarray,
 ) -> None:
     scale = splat((d // heads) ** -0.5)
     columns = _columns(d, heads)
     terms = np.empty(CHUNK * d, np.float32)
+    room = aligned(LANES * (len(starts) - 1))
     for part, _, _ in claimed(turn, len(cuts)):
-        start = i = cuts[part]
+        start = cuts[part]
         end = cuts[part + 1]
         for at in range(start * 3 * d, end * 3 * d, LANES):
             prefetch(qkv, at)
@@ -219,39 +278,32 @@ def _backward(
         for first in range(starts[start], starts[end], CHUNK):
             last = min(first + CHUNK, starts[end])
             for edge in range(first, last):
-                while starts[np.uint64(i + 1)] <= edge:
-                    i += 1
+                i = receivers[np.uint64(edge)]
                 value = senders[np.uint64(edge)] * 3 * d + 2 * d
                 for c in range(0, d, LANES):
                     g = load(grad, i * d + c, d - c)
                     store(terms, (edge - first) * d + c, d - c, g * load(qkv, value + c, d - c))
                     add_to(dqkv, value + c, d - c, g * _by_column(weights, edge * heads, columns, c))
-            _add_by_head(terms, 0, last - first, d, heads, dlogits, first * heads)
-        for i in range(start, end):
-            for head in range(0, heads, LANES):
-                span = range(starts[i] * heads + head, starts[i + 1] * heads, heads)
-                left = heads - head
-                mean = splat(0)
-                for at in span:
-                    mean += load(weights, at, left) * load(dlogits, at, left)
-                for at in span:
-                    store(dlogits, at, left, load(weights, at, left) * (load(dlogits, at, left) - mean))
-        for i in range(start, end):
-            for edge in range(starts[i], starts[i + 1]):
-                key = senders[np.uint64(edge)] * 3 * d + d
-                gate = (types[np.uint64(edge)] if len(types) else edge) * d
-                for c in range(0, d, LANES):
-                    q = load(qkv, i * 3 * d + c, d - c)
-                    k = load(qkv, key + c, d - c)
-                    g = _by_column(dlogits, edge * heads, columns, c)
-                    if len(grad_products):
-                        g += load(grad_products, edge * d + c, d - c)
-                    g *= scale
-                    if len(types):
-                        add_to(dgates, part * len(gates) + gate + c, d - c, g * q * k)
-                    elif len(gates):
-                        store(dgates, gate + c, d - c, g * q * k)
-                    if len(gates):
-                        g *= load(gates, gate + c, d - c)
-                    add_to(dqkv, i * 3 * d + c, d - c, g * k)
-                    add_to(dqkv, key + c, d - c, g * q)
+            _add_by_head(terms, 0, last - first, d, heads, dweights, first * heads)
+        _softmax_back(
+            weights, dweights, dlogits, heads, receivers, room, (start, end, starts[start], starts[end])
+        )
+        for edge in range(starts[start], starts[end]):
+            i = receivers[np.uint64(edge)]
+            key = senders[np.uint64(edge)] * 3 * d + d
+            gate = (types[np.uint64(edge)] if len(types) else edge) * d
+            for c in range(0, d, LANES):
+                q = load(qkv, i * 3 * d + c, d - c)
+                k = load(qkv, key + c, d - c)
+                g = _by_column(dlogits, edge * heads, columns, c)
+                if len(grad_products):
+                    g += load(grad_products, edge * d + c, d - c)
+                g *= scale
+                if len(types):
+                    add_to(dgates, part * len(gates) + gate + c, d - c, g * q * k)
+                elif len(gates):
+                    store(dgates, gate + c, d - c, g * q * k)
+                if len(gates):
+                    g *= load(gates, gate + c, d - c)
+                add_to(dqkv, i * 3 * d + c, d - c, g * k)
+                add_to(dqkv, key + c, d - c, g * q)

@@ -25,7 +25,7 @@ from hype.kernels.cpu.simd import LANES, LINE, add_to, load, splat, store, where
 from hype.kernels.cpu.threads import Turn, add_parts, claimed, parts_for, share
 from hype.kernels.twice import plain_gradients
 
-ROW_BLOCK = 16 * TILE_ROWS  # a block of rows stays in a near cache while it is used
+ROW_BLOCK = 18 * TILE_ROWS  # a block of rows stays in a near cache while it is used
 # A map with fewer rows or fewer multiplications is left to torch.
 MIN_ROWS = 128
 MIN_MULTIPLICATIONS = 2_000_000
@@ -87,6 +87,13 @@ def turn_weight(weight: np.ndarray, ins: int, outs: int) -> Rows:
 
 
 @routine
+def block_size(rows: int) -> int:
+    """For blocks of nearly equal size. A short one would cost as many passes over the weights' gradient."""
+    blocks = max(1, -(-rows // ROW_BLOCK))
+    return max(1, -(-rows // (blocks * TILE_ROWS))) * TILE_ROWS
+
+
+@routine
 def following(rows: Rows, count: int) -> Matrix:
     """The rows after the first `count`, if the array has any."""
     return matrix((rows[0], rows[1] + count * rows[2], rows[2])) if len(rows[0]) else NOTHING
@@ -99,7 +106,7 @@ def map_rows(
     """`weight` is turned. `soon` is fetched meanwhile."""
     start = matrix((bias, 0, 0)) if len(bias) else NOTHING
     floor = 0.0 if relu else NO_FLOOR
-    product(matrix(x), matrix(weight), start, matrix(y), (count, y[2], x[2]), floor, soon, ROW_BLOCK)
+    product(matrix(x), matrix(weight), start, matrix(y), (count, y[2], x[2]), floor, soon, count)
 
 
 @routine
@@ -108,7 +115,7 @@ def map_back(
 ) -> None:
     start = matrix(dx) if adds else NOTHING
     shape = count, dx[2], grad[2]
-    product(matrix(grad), matrix((weight, 0, dx[2])), start, matrix(dx), shape, NO_FLOOR, soon, ROW_BLOCK)
+    product(matrix(grad), matrix((weight, 0, dx[2])), start, matrix(dx), shape, NO_FLOOR, soon, count)
 
 
 @routine
@@ -128,7 +135,7 @@ def add_gradients(
             even += load(values, first + (count - 1) * outs + o, outs - o)
         add_to(sums, at + outs * ins + o, outs - o, even + odd)
     into = matrix((sums, at, ins))
-    product(turned(matrix(grad)), matrix(x), into, into, (outs, ins, count), NO_FLOOR, soon, ROW_BLOCK)
+    product(turned(matrix(grad)), matrix(x), into, into, (outs, ins, count), NO_FLOOR, soon, count)
 
 
 @routine
@@ -154,8 +161,9 @@ def _forward(
 ) -> None:
     across = turn_weight(weight, ins, outs)
     for _, first, last in claimed(turn, n):
-        for at in range(first, last, ROW_BLOCK):
-            count = min(ROW_BLOCK, last - at)
+        size = block_size(last - first)
+        for at in range(first, last, size):
+            count = min(size, last - at)
             source = x, at * ins, ins
             into = y, at * outs, outs
             map_rows(
@@ -179,8 +187,9 @@ def _backward(
 ) -> None:
     masked = aligned(ROW_BLOCK * outs if len(y) else 0)
     for part, first, last in claimed(turn, n):
-        for at in range(first, last, ROW_BLOCK):
-            count = min(ROW_BLOCK, last - at)
+        size = block_size(last - first)
+        for at in range(first, last, size):
+            count = min(size, last - at)
             g = grad, at * outs, outs
             source = x, at * ins, ins
             result = y, at * outs, outs

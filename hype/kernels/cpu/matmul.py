@@ -98,8 +98,8 @@ def transpose(a: Matrix, out: Matrix, rows: int, columns: int, scale: float) -> 
 
 @kernel
 def aligned(size: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    space = np.zeros(size + LINE, np.float32)
+    """Room that starts on a cache line, so that no vector straddles two."""
+    space = np.empty(size + LINE, np.float32)
     skip = (LINE - np.int64(space.ctypes.data) // 4 % LINE) % LINE
     return space[skip : skip + size]
 

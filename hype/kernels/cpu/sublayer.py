@@ -14,6 +14,7 @@ from hype.kernels.cpu.dropout import drop_span
 from hype.kernels.cpu.linear import (
     ROW_BLOCK,
     add_gradients,
+    block_size,
     following,
     gradients,
     map_back,
@@ -124,8 +125,9 @@ def _forward(
     up_turned = turn_weight(up, ins, len(up) // ins)
     down_turned = turn_weight(down, wide, d)
     for part, first, last in claimed(turn, n):
-        for at in range(first, last, ROW_BLOCK):
-            end = min(at + ROW_BLOCK, last)
+        size = block_size(last - first)
+        for at in range(first, last, size):
+            end = min(at + size, last)
             count = end - at
             given = source, at * ins, ins
             inner = hidden, at * wide, wide
@@ -175,8 +177,9 @@ def _backward(
     dropped = aligned(ROW_BLOCK * d if rate else 0)
     dhidden = aligned(ROW_BLOCK * wide if len(up) else 0)
     for part, first, last in claimed(turn, n):
-        for at in range(first, last, ROW_BLOCK):
-            end = min(at + ROW_BLOCK, last)
+        size = block_size(last - first)
+        for at in range(first, last, size):
+            end = min(at + size, last)
             count = end - at
             back_through(grad, joined, moments, of_norm, rate, seed, dx, dropped, at, at, end)
             dchange = (dropped, 0, d) if rate else (dx, at * d, d)
