@@ -105,7 +105,7 @@ class Baseline:
         """Layer by layer, so that one compilation serves them all. Sizes that vary in `warm_up` stay free."""
         torch.compiler.reset()
         for layer in self.model.get_submodule("layers").children():
-            layer.compile()
+            layer.compile(options={"fallback_random": True})  # its own dropout is slower than torch's
         for ids in warm_up:
             self.step(ids)
 

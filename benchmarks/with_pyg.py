@@ -43,7 +43,7 @@ class GatedLayer(nn.Module):
         products = products * self.gate(edges)
         weights = softmax(products.view(self.shape).sum(2), receivers, num_nodes=len(x))
         messages = weights[..., None] * v.index_select(0, senders).view(self.shape)
-        attended = scatter(messages.flatten(1), receivers, dim_size=len(x))
+        attended = scatter(messages, receivers, dim_size=len(x)).flatten(1)
         return self.nodes(x, attended), self.edges(edges, products) if self.edges else edges
 
 
