@@ -22,6 +22,15 @@ def test_each_cell_has_the_printed_category_and_its_controls_on_one_budget():
     assert sum(spec.lr == PAPERS_RATE for spec in found) == len(arms)
 
 
+def test_every_arm_of_the_tuned_gcn_may_take_residuals():
+    found = specs("deep_gnn", scale="cpu", studies="deep_gnn", backbones="gcn", depths=32)
+    assert {(spec.encoding, spec.lr == PAPERS_RATE, spec.residual) for spec in found} == {
+        (encoding, is_papers, not is_papers)
+        for encoding in ("none", "3", "flat-lap-hgcn")
+        for is_papers in (True, False)
+    }
+
+
 def test_an_override_holds_in_every_candidate_and_one_of_the_rate_ends_the_tuning():
     where = {"studies": "deep_gnn", "datasets": "photo", "backbones": "gcn", "depths": 2, **PAPER}
     assert [spec.dropout for spec in specs("deep_gnn", overrides={"dropout": 0.3}, **where)] == [0.3] * 12

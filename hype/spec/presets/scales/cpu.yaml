@@ -17,7 +17,7 @@ studies:
     group_size: 2
   deep_gnn:
     datasets: [photo]
-    axes: {depths: [2, 8, 32], deeper: {gcn: [128]}, tuning: &tuning [{lr: 1.0e-3}]}
+    axes: {depths: [2, 8, 32], deeper: {gcn: [128]}, tuning: &tuning [{lr: 1.0e-3, residual: true}]}
   as_released: {datasets: [photo], axes: {depths: [2, 8, 32], tuning: *tuning}}
   embeddings: {datasets: [photo]}
   pe_depth: {datasets: [nci]}

@@ -18,7 +18,7 @@ studies:
     axes:
       depths: [2, 4, 8, 16, 32, 64, 128]
       tuning: &tuning # beside the paper's settings; each has a rate of its own, so that every arm has as many
-        - {lr: 1.0e-3}
+        - {lr: 1.0e-3, residual: true} # only the GCN has that key
         - {lr: 3.0e-3, fusion_gain: 1}
         - {lr: 2.0e-3, dropout: 0.1, weight_decay: 0, fusion_gain: 0.125}
     group_size: 11
