@@ -20,7 +20,19 @@ from hype.kernels.cpu.matmul import (
     transpose,
     turned,
 )
-from hype.kernels.cpu.simd import LANES, exp, kept, load, maximum, splat, store, where_positive, whole
+from hype.kernels.cpu.simd import (
+    LANES,
+    LINE,
+    exp,
+    kept,
+    load,
+    maximum,
+    prefetch,
+    splat,
+    store,
+    where_positive,
+    whole,
+)
 from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 from hype.kernels.structure import Pairs
 
@@ -85,6 +97,15 @@ def _copy(x: Rows, out: Rows, rows: int, read: int, written: int, scale: float) 
         for c in range(0, written, LANES):
             value = load(x[0], x[1] + i * x[2] + c, read - c)
             store(out[0], out[1] + i * out[2] + c, written - c, value * scale)
+
+
+@routine
+def _fetch(x: np.ndarray, columns: int, rows: tuple[int, int], head: int, heads: int) -> None:
+    """A head's share of some rows. Heads use them in strips, which the processor cannot foresee."""
+    first, count = rows
+    size = count * columns // heads
+    for at in range(first * columns + head * size, first * columns + (head + 1) * size, LINE):
+        prefetch(x, at)
 
 
 @routine
@@ -193,10 +214,13 @@ def _forward(
             for block in range(0, n, QUERIES):
                 count = min(QUERIES, n - block)
                 at = head * nodes + first + block
+                ahead = first + n + block, count
+                _fetch(qkv, 3 * d, ahead, head, heads)
                 transpose(matrix((qkv, column + block * 3 * d, 3 * d)), in_lanes, count, width, width**-0.5)
                 _logits(
                     keys, in_lanes, (n, count, width), (mask, table, rows), heads, head, pair + block, weights
                 )
+                _fetch(out, d, ahead, head, heads)
                 for i in range(0, count, LANES):
                     mask_at = pair * heads + head * n * n + block + i
                     top, sums = _softmax(weights, i, n, rate, seed, mask_at)
@@ -258,6 +282,8 @@ def _backward(
                 q = qkv, column + block * 3 * d, 3 * d
                 g = grad, (first + block) * d + head * width, d
                 dby_key = matrix((dlogits, 0, QUERIES))
+                ahead = first + n + block, count
+                _fetch(qkv, 3 * d, ahead, head, heads)
                 transpose(matrix(q), in_lanes, count, width, scale)
                 _logits(
                     keys, in_lanes, (n, count, width), (mask, table, rows), heads, head, pair + block, weights
@@ -266,6 +292,8 @@ def _backward(
                 transpose(
                     matrix((out, g[1], d)), matrix((lanes, width * QUERIES, QUERIES)), count, width, 1.0
                 )
+                _fetch(out, d, ahead, head, heads)
+                _fetch(grad, d, ahead, head, heads)
                 _multiply(values, in_lanes, NOTHING, dby_key, n, whole(count), width)
                 for i in range(0, count, LANES):
                     top = load(moments, at + i, count - i)
@@ -275,6 +303,7 @@ def _backward(
                         mean += load(lanes, c, LANES) * load(lanes, width * QUERIES + c, LANES)
                     mask_at = pair * heads + head * n * n + block + i
                     _softmax_back(weights, dlogits, i, n, top, inverse, mean, rate, seed, mask_at)
+                _fetch(dqkv, 3 * d, ahead, head, heads)
                 _copy(g, spare, count, width, padded, 1.0)
                 by_key = matrix((weights, 0, QUERIES))
                 _multiply(
