@@ -11,8 +11,9 @@ EPSILON = 1e-6
 
 
 @operation
-def rectified_sum(x: Tensor, edges: Tensor, links: Links) -> Tensor:
-    """x_i + Σ ReLU(x_j + edge)."""
+def rectified_sum(x: Tensor, edges: Tensor, links: Links, types: Tensor | None = None) -> Tensor:
+    """x_i + Σ ReLU(x_j + edge). `edges` has a row for each edge, or for each of `types`."""
+    edges = edges if types is None else gather(edges, types)
     return x + segment_sum((gather(x, links.senders) + edges).relu(), links.receivers, links.nodes)
 
 

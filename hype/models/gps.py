@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from hype.kernels.pair_attention import pair_attention
 from hype.kernels.rows import gather
 from hype.models.batch import Batch, Fuse, LayerBias, Layout
-from hype.models.inputs import EdgeInput, NodeInput
+from hype.models.inputs import EdgeInput, EdgeStates, NodeInput
 from hype.models.layers import FeedForward, Linear, Norm, xavier
 from hype.models.message_passing import GINE, NormedGatedConvolution
 
@@ -50,15 +50,15 @@ class GPSLayer(nn.Module):
         self.feed_forward = FeedForward(width, rate, rate)
 
     def forward(
-        self, x: Tensor, edges: Tensor, batch: Batch, gaps: Tensor | None, bias: LayerBias
-    ) -> tuple[Tensor, Tensor]:
+        self, x: Tensor, edges: EdgeStates, batch: Batch, gaps: Tensor | None, bias: LayerBias
+    ) -> tuple[Tensor, EdgeStates]:
         real = batch.real_nodes
         if isinstance(gine := self.local, GINE):
-            local = self.local_norm.after(
-                x, gine.total(x, edges, batch.links), gine.hidden, gine.out, real=real
-            )
+            total = gine.total(x, edges.rows, batch.links, edges.types)
+            local = self.local_norm.after(x, total, gine.hidden, gine.out, real=real)
         else:
-            change, edges = self.local(x, edges, batch.links, gaps)
+            change, rows = self.local(x, edges.by_edge(), batch.links, gaps)
+            edges = EdgeStates(rows)
             local = self.local_norm(x, change, real)
         rate = self.rate if self.training else 0.0
         attended = pair_attention(self.qkv(x), self.heads, batch.pairs, None, *bias, rate)
@@ -98,7 +98,7 @@ class GraphGPS(nn.Module):
 
     def forward(self, batch: Batch, fuse: Fuse, biases: list[LayerBias]) -> Tensor:
         x = self.nodes(batch)
-        edges = self.edges(batch).by_edge()
+        edges = self.edges(batch)
         x = fuse(torch.cat([x, self.structure(batch)], 1) if self.structure else x)
         gaps = None
         if self.places:

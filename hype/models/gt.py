@@ -3,6 +3,7 @@
 Layer type N ignores edge features, G multiplies them into the logits, and U also updates them.
 """
 
+import torch
 from torch import Tensor, nn
 
 from hype.kernels.edge_attention import edge_attention
@@ -51,6 +52,7 @@ class GraphTransformer(nn.Module):
     ) -> None:
         super().__init__()
         self.heads = heads
+        self.layer_type = layer_type
         self.all_pairs = attention == "all"
         self.masked = layout.dense and layer_type == "N" and not (self.all_pairs or static_shapes)
         self.nodes = NodeInput(layout, width)
@@ -63,13 +65,16 @@ class GraphTransformer(nn.Module):
         x = fuse(self.nodes(batch))
         edges = self.edges(batch) if self.edges else None
         mask = edge_mask(links, pairs) if self.masked else None
+        by_type = self._gates_by_type(edges) if edges and edges.types is not None else ()
         layer: GTLayer
-        for layer, bias in zip(self.layers, biases, strict=True):  # type: ignore[assignment]
+        for depth, (layer, bias) in enumerate(zip(self.layers, biases, strict=True)):  # type: ignore[assignment]
             if self.masked or self.all_pairs:
                 attended = pair_attention(layer.qkv(x), self.heads, pairs, mask, *bias)
             else:
                 updates = layer.edges is not None and layer is not self.layers[-1]  # nothing reads the last
-                gates = layer.gate(edges.rows) if layer.gate and edges else None
+                gates = None
+                if layer.gate and edges:
+                    gates = by_type[depth] if by_type else layer.gate(edges.rows)
                 types = edges.types if edges else None
                 logits = None
                 if bias.table is not None and bias.rows is not None:
@@ -81,3 +86,10 @@ class GraphTransformer(nn.Module):
                     edges = EdgeStates(layer.edges(edges.by_edge(), products, batch.real_edges))
             x = layer.nodes(x, attended, batch.real_nodes)
         return x
+
+    def _gates_by_type(self, edges: EdgeStates) -> tuple[Tensor, ...]:
+        """Of all layers in one product, where no layer changes the few rows."""
+        if self.layer_type != "G" or self.all_pairs:
+            return ()
+        weights = torch.stack([layer.get_parameter("gate.weight") for layer in self.layers])
+        return edges.rows.expand(len(weights), -1, -1).bmm(weights.mT).unbind()

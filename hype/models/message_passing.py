@@ -25,9 +25,9 @@ class GINE(nn.Module):
         return self.out(self.hidden(self.total(x, edges, links))), edges
 
     @staticmethod
-    def total(x: Tensor, edges: Tensor | None, links: Links) -> Tensor:
+    def total(x: Tensor, edges: Tensor | None, links: Links, types: Tensor | None = None) -> Tensor:
         if edges is not None:
-            return rectified_sum(x, edges, links)
+            return rectified_sum(x, edges, links, types)
         scale = links.scale.to(x.dtype)[:, None]
         return propagate(x / scale, links) / scale  # (A + I)x, without a row for each edge
 

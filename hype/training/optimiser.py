@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch._utils import _flatten_dense_tensors
 from torch.optim.adam import adam
 
 from hype.parts.training import Training
@@ -37,7 +38,7 @@ class Optimiser:
 
     def add(self, loss: Tensor) -> None:
         parts = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-        gradient = torch.cat([part.reshape(-1) for part in parts])
+        gradient = _flatten_dense_tensors(parts)
         self.gradient = self.gradient + gradient if self.pending else gradient
         self.pending += 1
 

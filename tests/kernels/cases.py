@@ -132,6 +132,7 @@ def message_cases():
         x = randn(d, n).T
         edges = randn(d, EDGES).T
         yield Case(rectified_sum, f"{d}", x, edges, LINKS)
+        yield Case(rectified_sum, f"{d}-types", x, edges[:5], LINKS, types, tolerance=1e-4)
         yield Case(gated_mean, f"{d}", randn(n, 4 * d), None, None, LINKS, tolerance=1e-4)
         yield Case(gated_mean, f"{d}-edges", randn(n, 4 * d), edges, None, LINKS, tolerance=1e-4)
         yield Case(gated_mean, f"{d}-factors", randn(n, 4 * d), edges, factors, LINKS, tolerance=1e-4)

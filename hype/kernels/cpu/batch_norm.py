@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel, routine
 from hype.kernels.batch_norm import EPSILON, MOMENTUM
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import LANES, add_to, kept, load, prefetch, splat, store
 from hype.kernels.cpu.threads import Turn, add_parts, claimed, part_size, parts_for, share
 
@@ -55,7 +55,7 @@ def norm_gradients(grad: Tensor, joined: Tensor, moments: np.ndarray) -> np.ndar
     return add_parts(sums).reshape(2, -1)
 
 
-class _BatchNorm(torch.autograd.Function):
+class _BatchNorm(Function):
     @staticmethod
     def forward(
         ctx: Any, x: Tensor, y: Tensor | None, weight: Tensor, bias: Tensor, running: Tensor, rate: float

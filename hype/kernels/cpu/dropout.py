@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from hype.jit import kernel, routine
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.function import Function
 from hype.kernels.cpu.simd import LANES, kept, load, store
 from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
 
@@ -18,7 +18,7 @@ def drop(x: Tensor, rate: float) -> Tensor:
     return _Dropout.apply(x, rate, draw_seed(rate))
 
 
-class _Dropout(torch.autograd.Function):
+class _Dropout(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, rate: float, seed: int) -> Tensor:
         out = empty_like(x)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import inline, kernel, routine
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.matmul import aligned
 from hype.kernels.cpu.simd import (
     LANES,
@@ -47,7 +47,7 @@ def edge_attention(
     return _Attention.apply(qkv, gates, bias, types, heads, links, keep_products)
 
 
-class _Attention(torch.autograd.Function):
+class _Attention(Function):
     @staticmethod
     def forward(
         ctx: Any,

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import (
     LANES,
     add_to,
@@ -31,7 +31,7 @@ def norm_relu_dropout(x: Tensor, weight: Tensor, bias: Tensor, rate: float) -> T
     return _Step.apply(x, weight, bias, rate)
 
 
-class _Step(torch.autograd.Function):
+class _Step(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
         out = empty_like(x)

@@ -9,6 +9,7 @@ from torch import Tensor
 from hype.jit import kernel, routine
 from hype.kernels import linear as plain
 from hype.kernels.cpu.arguments import empty_like, flat
+from hype.kernels.cpu.function import Function
 from hype.kernels.cpu.matmul import (
     NO_FLOOR,
     NOTHING,
@@ -53,7 +54,7 @@ def gradients(sums: np.ndarray, weight: Tensor) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(total[:-outs].reshape(outs, ins)), torch.from_numpy(total[-outs:])
 
 
-class _Linear(torch.autograd.Function):
+class _Linear(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None, relu: bool) -> Tensor:
         n, ins = x.shape

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import inline, kernel
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import (
     LANES,
     add_to,
@@ -26,11 +26,14 @@ from hype.kernels.structure import Links
 
 AHEAD = 4  # how many edges before its turn a sender's row is fetched
 
+Edges = tuple[np.ndarray, np.ndarray, np.ndarray, int]  # senders, receivers, types if any, and the width
 Graph = tuple[np.ndarray, np.ndarray, int]  # where each receiver's edges start, their senders, and the width
 
 
-def rectified_sum(x: Tensor, edges: Tensor, links: Links) -> Tensor:
-    return _Rectified.apply(x, edges, _graph(links, x.shape[1]))
+def rectified_sum(x: Tensor, edges: Tensor, links: Links, types: Tensor | None = None) -> Tensor:
+    return _Rectified.apply(
+        x, edges, (flat(links.senders), flat(links.receivers), flat(types, np.int64), x.shape[1])
+    )
 
 
 def gated_mean(
@@ -51,10 +54,12 @@ def _graph(links: Links, width: int) -> Graph:
     return flat(links.starts), flat(links.senders), width
 
 
-class _Rectified(torch.autograd.Function):
+class _Rectified(Function):
+    """In one loop over the edges, since the processor cannot foresee where a node's few edges end."""
+
     @staticmethod
-    def forward(ctx: Any, x: Tensor, edges: Tensor, graph: Graph) -> Tensor:
-        out = empty_like(x)
+    def forward(ctx: Any, x: Tensor, edges: Tensor, graph: Edges) -> Tensor:
+        out = x.clone(memory_format=torch.contiguous_format)
         _rectified(flat(x), flat(edges), *graph, flat(out))
         ctx.graph = graph
         ctx.save_for_backward(x, edges)
@@ -65,46 +70,50 @@ class _Rectified(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, edges = ctx.saved_tensors
         dx = grad.clone(memory_format=torch.contiguous_format)
-        dedges = empty_like(edges)
+        dedges = zeros_like(edges)
         _rectified_backward(flat(x), flat(edges), *ctx.graph, flat(grad), flat(dx), flat(dedges))
         return dx, dedges, None
 
 
 @kernel
 def _rectified(
-    x: np.ndarray, edges: np.ndarray, starts: np.ndarray, senders: np.ndarray, d: int, out: np.ndarray
+    x: np.ndarray,
+    edges: np.ndarray,
+    senders: np.ndarray,
+    receivers: np.ndarray,
+    types: np.ndarray,
+    d: int,
+    out: np.ndarray,
 ) -> None:
-    for i in range(len(starts) - 1):
+    for e in range(len(senders)):
+        sender, receiver, edge = senders[e] * d, receivers[e] * d, (types[e] if len(types) else e) * d
         for c in range(0, d, LANES):
-            joined = splat(0)
-            for e in range(starts[i], starts[i + 1]):
-                j = senders[np.uint64(e)]
-                joined += maximum(load(x, j * d + c, d - c) + load(edges, e * d + c, d - c), 0)
-            store(out, i * d + c, d - c, load(x, i * d + c, d - c) + joined)
+            message = load(x, sender + c, d - c) + load(edges, edge + c, d - c)
+            add_to(out, receiver + c, d - c, maximum(message, 0))
 
 
 @kernel
 def _rectified_backward(
     x: np.ndarray,
     edges: np.ndarray,
-    starts: np.ndarray,
     senders: np.ndarray,
+    receivers: np.ndarray,
+    types: np.ndarray,
     d: int,
     grad: np.ndarray,
     dx: np.ndarray,
     dedges: np.ndarray,
 ) -> None:
-    for i in range(len(starts) - 1):
-        for e in range(starts[i], starts[i + 1]):
-            j = senders[np.uint64(e)]
-            for c in range(0, d, LANES):
-                message = load(x, j * d + c, d - c) + load(edges, e * d + c, d - c)
-                g = where_positive(message, load(grad, i * d + c, d - c))
-                store(dedges, e * d + c, d - c, g)
-                add_to(dx, j * d + c, d - c, g)
+    for e in range(len(senders)):
+        sender, receiver, edge = senders[e] * d, receivers[e] * d, (types[e] if len(types) else e) * d
+        for c in range(0, d, LANES):
+            message = load(x, sender + c, d - c) + load(edges, edge + c, d - c)
+            g = where_positive(message, load(grad, receiver + c, d - c))
+            add_to(dedges, edge + c, d - c, g)
+            add_to(dx, sender + c, d - c, g)
 
 
-class _Gated(torch.autograd.Function):
+class _Gated(Function):
     @staticmethod
     def forward(
         ctx: Any, nodes: Tensor, edges: Tensor | None, factors: Tensor | None, graph: Graph
@@ -222,7 +231,7 @@ def _gated_backward(
                 dfactors[e] = total(dfactor)
 
 
-class _Aggregates(torch.autograd.Function):
+class _Aggregates(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, ends: Tensor, edges: Tensor, types: np.ndarray, graph: Graph) -> Tensor:
         out = x.new_empty(x.shape[0], 4 * x.shape[1])

@@ -10,6 +10,7 @@ from torch import Tensor
 from hype.jit import inline, kernel
 from hype.kernels import mobius as plain
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.function import Function
 from hype.kernels.cpu.simd import LANES, add_to, load, splat, store, total
 from hype.kernels.twice import plain_gradients
 
@@ -27,7 +28,7 @@ def unit(x: Tensor) -> Tensor:
     return _Unit.apply(x) if x.dim() == 2 else NotImplemented
 
 
-class _Add(torch.autograd.Function):
+class _Add(Function):
     @staticmethod
     def forward(ctx: Any, a: Tensor, b: Tensor, s2: float | Tensor) -> tuple[Tensor, bool]:
         n, d = a.shape
@@ -172,7 +173,7 @@ def _dot(a: np.ndarray, a_at: int, b: np.ndarray, b_at: int, d: int) -> float:
     return total(lanes)
 
 
-class _Unit(torch.autograd.Function):
+class _Unit(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
         out = empty_like(x)

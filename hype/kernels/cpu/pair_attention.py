@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel, routine
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.matmul import (
     NO_FLOOR,
     NOTHING,
@@ -33,7 +33,7 @@ from hype.kernels.cpu.simd import (
     where_positive,
     whole,
 )
-from hype.kernels.cpu.threads import Turn, claimed, parts_for, share
+from hype.kernels.cpu.threads import Turn, add_parts, claimed, parts_for, share
 from hype.kernels.structure import Pairs
 
 QUERIES = 32  # queries are handled together, one to a lane, so that a softmax never sums across lanes
@@ -53,7 +53,7 @@ def pair_attention(
     return _Attention.apply(qkv, table, rows, mask, heads, pairs, rate)
 
 
-class _Attention(torch.autograd.Function):
+class _Attention(Function):
     @staticmethod
     def forward(
         ctx: Any,
@@ -83,7 +83,8 @@ class _Attention(torch.autograd.Function):
         dtables = None if table is None else table.new_zeros(ctx.parts, *table.shape)
         arrays = map(flat, (moments, out, grad, dqkv, dtables))
         share(_backward, ctx.parts, flat(qkv), flat(table), *ctx.shared, *arrays)
-        return dqkv, None if dtables is None else dtables.sum(0), None, None, None, None, None
+        dtable = None if dtables is None else torch.from_numpy(add_parts(dtables.numpy())).view_as(table)
+        return dqkv, dtable, None, None, None, None, None
 
 
 @routine

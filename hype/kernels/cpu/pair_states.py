@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import LANES, add_to, exp, load, maximum, splat, sqrt, store, total, where_positive
 from hype.kernels.structure import Pairs
 
@@ -27,7 +27,7 @@ def weighted_sums(weights: Tensor, v: Tensor, states: Tensor, pairs: Pairs) -> t
     return _Sums.apply(weights, v, states, pairs)
 
 
-class _States(torch.autograd.Function):
+class _States(Function):
     @staticmethod
     def forward(ctx: Any, q: Tensor, k: Tensor, both: Tensor, pairs: Pairs) -> Tensor:
         out = q.new_empty(pairs.size, q.shape[1])
@@ -96,7 +96,7 @@ def _states_backward(
             add_to(dk, j, d - c, dz * gate)
 
 
-class _Softmax(torch.autograd.Function):
+class _Softmax(Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, pairs: Pairs) -> Tensor:
         out = empty_like(logits)
@@ -151,7 +151,7 @@ def _softmax_backward(
         first += n * d
 
 
-class _Sums(torch.autograd.Function):
+class _Sums(Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, v: Tensor, states: Tensor, pairs: Pairs) -> tuple[Tensor, Tensor]:
         values = empty_like(v)

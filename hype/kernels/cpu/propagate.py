@@ -11,6 +11,7 @@ from torch import Tensor
 from hype.jit import kernel
 from hype.kernels import propagate as plain
 from hype.kernels.cpu.arguments import empty_like, flat, zeros_like
+from hype.kernels.cpu.function import Function
 from hype.kernels.cpu.simd import (
     I64,
     INDEX,
@@ -38,7 +39,7 @@ def propagate(x: Tensor, links: Links) -> Tensor:
     return _Propagate.apply(x, links)
 
 
-class _Propagate(torch.autograd.Function):
+class _Propagate(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, links: Links) -> Tensor:
         ctx.graph = flat(links.starts), flat(links.senders), flat(links.scale.float())

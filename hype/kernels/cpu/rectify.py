@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import LANES, kept, load, maximum, store, where_positive
 
 
@@ -16,7 +15,7 @@ def rectify(y: Tensor, rate: float = 0.0, x: Tensor | None = None) -> Tensor:
     return _Rectify.apply(y, rate, x)
 
 
-class _Rectify(torch.autograd.Function):
+class _Rectify(Function):
     @staticmethod
     def forward(ctx: Any, y: Tensor, rate: float, x: Tensor | None) -> Tensor:
         out = empty_like(y)

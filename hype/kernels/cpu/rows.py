@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import empty_like, flat
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.simd import LANES, add_to, load, splat, store
 
 
@@ -36,7 +36,7 @@ def _summed(x: Tensor, index: Tensor, size: int) -> Tensor:
     return out
 
 
-class _Gather(torch.autograd.Function):
+class _Gather(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, index: Tensor) -> Tensor:
         ctx.index = index
@@ -49,7 +49,7 @@ class _Gather(torch.autograd.Function):
         return _summed(grad, ctx.index, ctx.size), None
 
 
-class _Sum(torch.autograd.Function):
+class _Sum(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, index: Tensor, size: int) -> Tensor:
         ctx.index = index
@@ -61,7 +61,7 @@ class _Sum(torch.autograd.Function):
         return _gathered(grad, ctx.index), None, None
 
 
-class _Max(torch.autograd.Function):
+class _Max(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, index: Tensor, size: int) -> Tensor:
         out = x.new_zeros(size, x.shape[1])

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hype.jit import kernel
 from hype.kernels.cpu.arguments import draw_seed, empty_like, flat
 from hype.kernels.cpu.batch_norm import back_through, join, norm_gradients, normalise, room_for_moments
 from hype.kernels.cpu.dropout import drop_span
+from hype.kernels.cpu.function import Function, once_differentiable
 from hype.kernels.cpu.linear import (
     ROW_BLOCK,
     add_gradients,
@@ -50,7 +50,7 @@ def sublayer(
     return _Sublayer.apply(x, source, up, up_bias, down, down_bias, weight, bias, running, masks)
 
 
-class _Sublayer(torch.autograd.Function):
+class _Sublayer(Function):
     @staticmethod
     def forward(
         ctx: Any,
