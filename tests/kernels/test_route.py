@@ -141,3 +141,10 @@ def test_a_differentiable_gradient_counts_each_path_once():
     assert kernels == {"hype.kernels.cpu.mobius"}
     with plain_routes():
         torch.testing.assert_close(found, list(gradients(variable(3, 4))[:2]), rtol=1e-4, atol=1e-4)
+
+
+def test_a_kernel_without_a_second_derivative_refuses_one():
+    x = variable(3, 4)
+    (first,) = torch.autograd.grad(gather(x, INDEX).sin().sum(), x, create_graph=True)
+    with pytest.raises(RuntimeError, match="differentiate twice"):
+        (first.sum() + x.sum()).backward()
