@@ -1,10 +1,12 @@
 """What the baselines share: graphs one by one, torch's own layers with our weights, and a training step."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
+from platformdirs import user_cache_path
 from torch import Tensor, nn
 
 from hype.models.inputs import Features
@@ -104,6 +106,9 @@ class Baseline:
     def compile(self, warm_up: list[np.ndarray]) -> None:
         """Layer by layer, so that one compilation serves them all. Sizes that vary in `warm_up` stay free."""
         torch.compiler.reset()
+        # torch would run code that it cached for narrower vectors, and corrupt the heap.
+        vectors = torch.backends.cpu.get_cpu_capability()
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(user_cache_path("hype") / f"inductor-{vectors}")
         for layer in self.model.get_submodule("layers").children():
             layer.compile(options={"fallback_random": True})  # its own dropout is slower than torch's
         for ids in warm_up:
