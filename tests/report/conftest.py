@@ -49,12 +49,22 @@ def awkward(tmp_path_factory):
     return _built(write_studies(root, studies, **manifest))
 
 
+def _rebuilt(folder, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        return _built(folder, tmp_path_factory.mktemp(folder.name))
+
+
 @pytest.fixture(scope="session")
 def recorded(tmp_path_factory):
     """The outputs of the published records, built afresh."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        return _built(ROOT / "results" / "recorded", tmp_path_factory.mktemp("recorded"))
+    return _rebuilt(ROOT / "results" / "recorded", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """Those of real records that never change."""
+    return _rebuilt(ROOT / "tests" / "records" / "format-1" / "published", tmp_path_factory)
 
 
 @pytest.fixture(scope="module")

@@ -20,8 +20,8 @@ def on_screen(locator):
     )
 
 
-def test_the_first_screen_answers_for_both_papers(visit, recorded):
-    page = visit(recorded)
+def test_the_first_screen_answers_for_both_papers(visit, first_release):
+    page = visit(first_release)
     answers = page.locator(".answer")
     assert answers.locator("h2").all_inner_texts() == ["HyPE-GT", "HDSE"]
     assert all(map(on_screen, answers.all()))
@@ -35,8 +35,8 @@ def test_the_first_screen_answers_for_both_papers(visit, recorded):
     expect(page.get_by_text("needs the benchmark itself").first).to_be_visible()
 
 
-def test_a_mouse_goes_from_a_number_to_its_run_and_back(visit, recorded):
-    page = visit(recorded)
+def test_a_mouse_goes_from_a_number_to_its_run_and_back(visit, first_release):
+    page = visit(first_release)
     cell = page.locator(ENERGY).first
     cell.click()
     dialog = page.locator("dialog")
@@ -48,7 +48,7 @@ def test_a_mouse_goes_from_a_number_to_its_run_and_back(visit, recorded):
     expect(dialog.locator(".command")).to_contain_text("--set layers=2")
     page.reload()
     (run,) = rows(
-        recorded / "runs.csv", dataset="photo", backbone="gcn", layers="2", encoding="none", seed="1"
+        first_release / "runs.csv", dataset="photo", backbone="gcn", layers="2", encoding="none", seed="1"
     )
     digest = run["folder"].split("/")[2].partition("-")[0]
     for fact in (
@@ -67,8 +67,8 @@ def test_a_mouse_goes_from_a_number_to_its_run_and_back(visit, recorded):
     assert "#behind" not in page.url
 
 
-def test_a_keyboard_opens_closes_and_pages_without_losing_its_place(visit, recorded):
-    page = visit(recorded)
+def test_a_keyboard_opens_closes_and_pages_without_losing_its_place(visit, first_release):
+    page = visit(first_release)
     cell = page.locator(ENERGY).first
     cell.focus()
     page.keyboard.press("Enter")
@@ -86,8 +86,8 @@ def test_a_keyboard_opens_closes_and_pages_without_losing_its_place(visit, recor
     expect(page.get_by_role("button", name="Next")).to_be_focused()
 
 
-def test_the_filter_reads_names_and_settings_and_lives_in_the_address(visit, recorded):
-    page = visit(recorded, "#runs?data=ZINC&filter=HyPE+8")
+def test_the_filter_reads_names_and_settings_and_lives_in_the_address(visit, first_release):
+    page = visit(first_release, "#runs?data=ZINC&filter=HyPE+8")
     names = page.locator("#browser tbody th")
     assert names.all_inner_texts() == [f"Graph transformer, HyPE 8, seed {seed}" for seed in range(3)]
     assert on_screen(page.locator("#filter")) and page.locator("#dataset option").count() < 15
@@ -103,16 +103,16 @@ def test_the_filter_reads_names_and_settings_and_lives_in_the_address(visit, rec
     expect(names.first).to_contain_text("HyPE 8")
 
 
-def test_downloads_are_the_files_themselves(visit, recorded):
-    page = visit(recorded)
+def test_downloads_are_the_files_themselves(visit, first_release):
+    page = visit(first_release)
     for name in "tables/claims.csv", "tables/deep_gnn.tex", "figures/deep_gnn.pdf":
         with page.expect_download() as started:
             page.locator(f"[download='{Path(name).name}']").click()
-        assert started.value.path().read_bytes() == (recorded / name).read_bytes()
+        assert started.value.path().read_bytes() == (first_release / name).read_bytes()
 
 
-def test_a_wide_table_says_so_keeps_its_labels_and_prints_whole(visit, recorded):
-    page = visit(recorded, "#tables-datasets")
+def test_a_wide_table_says_so_keeps_its_labels_and_prints_whole(visit, first_release):
+    page = visit(first_release, "#tables-datasets")
     region = page.locator("#tables-datasets .scroll")
     expect(region).to_have_attribute("data-cut", "")
     region.focus()
