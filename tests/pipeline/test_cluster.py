@@ -21,8 +21,9 @@ MIXED = "cpu* up (null)\nold down gpu:2\na100 up gpu:a100:4(S:0-1)\nh100 up gpu:
 def sinfo(tmp_path, monkeypatch):
     def answer(text):
         (tmp_path / "bin").mkdir()
-        (tmp_path / "bin/sinfo").write_text(f"#!/bin/sh\necho '{text}'\n")
-        (tmp_path / "bin/sinfo").chmod(0o755)
+        for name, output in ("sinfo", text), ("squeue", ""):  # Snakemake's plugin wants both or neither
+            (tmp_path / "bin" / name).write_text(f"#!/bin/sh\necho '{output}'\n")
+            (tmp_path / "bin" / name).chmod(0o755)
         monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
 
     return answer
