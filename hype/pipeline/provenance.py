@@ -6,13 +6,13 @@ import shutil
 import subprocess
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from hype.pipeline.reach import PACKAGE
 
-LIBRARIES = ("torch", "numba", "numpy", "scipy", "rdkit", "ogb", "igraph", "pymetis")
+LIBRARIES = ("torch", "triton", "numba", "numpy", "scipy", "rdkit", "ogb", "igraph", "pymetis")
 
 
 def provenance() -> dict[str, Any]:
@@ -21,7 +21,11 @@ def provenance() -> dict[str, Any]:
 
 @cache
 def _lasting() -> dict[str, Any]:
-    versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    """A node that only trains may lack the libraries that read data."""
+    installed = {
+        name: found.version for name in LIBRARIES if (found := next(iter(distributions(name=name)), None))
+    }
+    versions = {"python": platform.python_version()} | installed
     return {"commit": _commit(), "versions": versions, "hardware": hardware()}
 
 
