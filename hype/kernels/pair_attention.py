@@ -30,7 +30,6 @@ def pair_attention(
     n = pairs.largest
     d = qkv.shape[1] // 3
     padded = qkv.new_zeros(graphs * n, 3 * d).index_copy(0, pairs.slots, qkv)
-    q, k, v = padded.view(graphs, n, 3, heads, d // heads).permute(2, 0, 3, 1, 4)
     logits = qkv.new_zeros(pairs.size) if mask is None else mask
     logits = F.pad(logits, (0, 1), value=-torch.inf)[pairs.padded]
     alone = logits.isneginf().all(2, keepdim=True)
@@ -38,16 +37,18 @@ def pair_attention(
     if table is not None and rows is not None:
         index = F.pad(rows, (0, 1))[pairs.padded].flatten()
         logits = logits + gather(table, index).view(graphs, n, n, heads).permute(0, 3, 1, 2)
-    out = attend(q, k, v, logits.to(q.dtype).contiguous(), rate, 1 if qkv.is_cpu else ALIGNMENT)
+    logits = logits.to(qkv.dtype).contiguous()
+    out = attend(padded.view(graphs, n, 3, heads, d // heads), logits, rate, 1 if qkv.is_cpu else ALIGNMENT)
     return out.masked_fill(alone[:, None], 0).transpose(1, 2).reshape(-1, d).index_select(0, pairs.slots)
 
 
-def attend(q: Tensor, k: Tensor, v: Tensor, logits: Tensor, rate: float, multiple: int) -> Tensor:
-    """Torch's attention, on heads that zeros widen to a multiple of `multiple`."""
-    width = q.shape[-1]
+def attend(qkv: Tensor, logits: Tensor, rate: float, multiple: int) -> Tensor:
+    """Torch's attention on (graphs, nodes, 3, heads, width), with zeros up to a multiple of `multiple`."""
+    width = qkv.shape[-1]
     if width % multiple == 0:
-        return F.scaled_dot_product_attention(q, k, v, logits, rate)
-    q, k, v = (F.pad(x, (0, -width % multiple)) for x in (q, k, v))
+        return F.scaled_dot_product_attention(*qkv.permute(2, 0, 3, 1, 4), logits, rate)
+    # Padded after the permutation, a lone head of width 1 would get strides that no fused kernel takes.
+    q, k, v = F.pad(qkv, (0, -width % multiple)).permute(2, 0, 3, 1, 4)
     return F.scaled_dot_product_attention(q, k, v, logits, rate, scale=width**-0.5)[..., :width]
 
 

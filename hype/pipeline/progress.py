@@ -27,7 +27,6 @@ def follow(
 
         def on_step(epochs: float) -> None:
             bar.update(epochs - bar.n)
-            turns.pass_on()
 
         def on_epoch(row: dict[str, float]) -> None:
             line = (
@@ -39,4 +38,4 @@ def follow(
             if not sys.stdout.isatty():
                 print(spec.label, line, flush=True)
 
-        yield Supervision(checkpoint_seconds, stop, on_step, on_epoch)
+        yield Supervision(checkpoint_seconds, stop, on_step, on_epoch, turns.pass_on)

@@ -38,6 +38,11 @@ class RunGenerator:
             host.set_state(torch.get_rng_state())
             torch.set_rng_state(callers)
 
+    def renew(self) -> None:
+        """After a failed capture, torch takes a CUDA generator to be in that capture for good."""
+        if old := self._own.get("cuda_random"):
+            self._own["cuda_random"] = torch.Generator(old.device).set_state(old.get_state())
+
     def restore(self, saved: Mapping[str, Tensor]) -> None:
         """A checkpoint from another kind of device has no state for this one."""
         for name in self._own.keys() & saved.keys():

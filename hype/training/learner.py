@@ -116,20 +116,22 @@ class Learner:
         self.optimiser.add(loss)
         return loss.detach()
 
-    def evaluate(self, split: int) -> tuple[float, float]:
+    def evaluate(self, split: int, meanwhile: Callable[[], None] = lambda: None) -> tuple[float, float]:
         """The loss and the score. The score is NaN if the loss is not finite."""
-        loss, predicted = self.predict(split)
+        loss, predicted = self.predict(split, meanwhile)
         return loss, score(self.feed.info, predicted, self.labels(split)) if np.isfinite(loss) else np.nan
 
     @torch.no_grad()
-    def predict(self, split: int) -> tuple[float, np.ndarray]:
-        """The loss, and a prediction for each of the split's rows of labels."""
+    def predict(self, split: int, meanwhile: Callable[[], None] = lambda: None) -> tuple[float, np.ndarray]:
+        """The loss, and a prediction for each row of labels. `meanwhile` runs while a GPU has work."""
         self.model.eval()
         info = self.feed.info
         ids = self.feed.members(split)
         values = []
         predictions = []
         for part in batches(ids, self.batch_size):
+            if values:
+                meanwhile()
             batch = self.feed.batch(part, split)
             assert batch.labels is not None
             output = self._run(self._output, [self._padded(batch)])[: len(batch.labels)]
@@ -137,9 +139,10 @@ class Learner:
                 losses.loss(info, output, self.model.as_learned(batch.labels)) * len(part) / len(ids)
             )
             predictions.append(losses.prediction(info, self.model.as_labelled(output)))
-        loss = float(torch.stack(values).sum())
-        predicted = torch.cat(predictions).cpu().numpy()
-        return loss, predicted[self.feed.graphs.split == split] if info.single_graph else predicted
+        loss, joined = torch.stack(values).sum(), torch.cat(predictions)
+        meanwhile()
+        predicted = joined.cpu().numpy()
+        return float(loss), predicted[self.feed.graphs.split == split] if info.single_graph else predicted
 
     def _output(self, batches: Iterable[Batch]) -> Tensor:
         return self.model(*batches)

@@ -35,6 +35,7 @@ class Supervision:
     stop: threading.Event = field(default_factory=threading.Event)
     on_step: Callable[[float], None] = lambda epochs: None
     on_epoch: Callable[[dict[str, float]], None] = lambda row: None
+    meanwhile: Callable[[], None] = lambda: None  # while a GPU has work of this run
 
 
 class Stopped(BaseException):
@@ -76,6 +77,7 @@ class Loop:
             progress.step += 1
             progress.seconds += time.perf_counter() - start
             self.supervision.on_step(done + progress.step / len(steps))
+            self.supervision.meanwhile()
         return lr, len(steps)
 
     def _end_epoch(self, lr: float, steps: int) -> None:
@@ -83,7 +85,7 @@ class Loop:
         start = time.perf_counter()
         train_loss = float(self.loss) / steps  # a GPU catches up here
         trained = time.perf_counter()
-        valid_loss, valid = self.learner.evaluate(VALID)
+        valid_loss, valid = self.learner.evaluate(VALID, self.supervision.meanwhile)
         epoch = len(progress.history) + 1
         for split, value in ("training", train_loss), ("validation", valid_loss):
             if not math.isfinite(value):

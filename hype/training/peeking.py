@@ -21,7 +21,8 @@ def train(spec: RunSpec, place: Workplace) -> dict[str, Any]:
 
     def peek(row: dict[str, float]) -> None:
         place.supervision.on_epoch(dict(row))
-        row["peeked"] = learner.evaluate(TEST)[1]  # in the loop's own row, so that checkpoints keep it
+        # In the loop's own row, so that checkpoints keep it.
+        row["peeked"] = learner.evaluate(TEST, place.supervision.meanwhile)[1]
 
     progress = Loop(learner, Checkpoints(place.folder), replace(place.supervision, on_epoch=peek)).run()
     best = min if learner.feed.info.task.metric in LOWER_IS_BETTER else max

@@ -121,8 +121,10 @@ class Replayer:
             else:
                 self._give_up("differs from the eager one")
         except Exception as error:  # torch, Triton and the driver each have their own
-            reason = str(error).strip().partition("\n")[0]
-            self._give_up(f"fails ({type(error).__name__}: {reason})")
+            cause = error.__context__ or error  # to end a spoilt capture is an error of its own
+            reason = str(cause).strip().partition("\n")[0]
+            self._give_up(f"fails ({type(cause).__name__}: {reason})")
+            self.random.renew()
         self._restore(after)
         return result
 

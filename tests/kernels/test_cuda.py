@@ -42,7 +42,7 @@ PROGRAMS = {
     "edge_attention": ["_forward", "_backward"],
     "pair_attention": ["_lay_out", "_collect"],
     "pair_states": ["_states"],
-    "propagate": ["_pull"],
+    "pull": ["_pull"],
     "batch_norm": ["_sum_parts", "_forward", "_backward"],
     "mobius": ["_add_rows", "_unit_rows"],
 }
@@ -144,11 +144,14 @@ def test_repeats_of_an_index_are_summed_in_short_pieces(rows, monkeypatch):
     )
     index = torch.where(randn(rows) < 2, 3, torch.arange(rows) % 6)
     x = randn(rows, 2).round()
-    assert torch.equal(segments.summed(x, index, 8), torch.zeros(8, 2).index_add(0, index, x))
+    with running_on("cuda") as device:
+        found = segments.summed(x.to(device), index.to(device), 8)
+    assert torch.equal(found.cpu(), torch.zeros(8, 2).index_add(0, index, x))
     assert max(walked) <= segments.PIECE
 
 
-def test_an_index_that_was_changed_is_sorted_again():
+def test_an_index_that_was_changed_is_sorted_again(monkeypatch):
+    hide_triton(monkeypatch)
     index = torch.tensor([0, 0, 1])
     assert segments.summed(torch.ones(3, 1), index, 2).tolist() == [[2], [1]]
     index[0] = 1

@@ -96,6 +96,21 @@ def test_runs_take_turns_and_have_the_bits_that_they_have_alone(
     assert not caplog.records
 
 
+def test_others_take_a_turn_while_a_run_waits_for_its_validation(tmp_path, monkeypatch, device):
+    events = []
+    predict = Learner.predict
+
+    def noted(learner, *given):
+        events.append("waits")
+        found = predict(learner, *given)
+        events.append("has it")
+        return found
+
+    monkeypatch.setattr(Learner, "predict", noted)
+    trained(job_in(tmp_path, device), tmp_path)
+    assert ("waits", "waits") in itertools.pairwise(events)
+
+
 @pytest.mark.parametrize("cause", ["ZeroDivisionError", "loss is nan"])
 def test_one_that_fails_or_diverges_does_not_stop_the_others(tmp_path, monkeypatch, device, alone, cause):
     def spoil(learner):

@@ -49,10 +49,9 @@ def _fused(
     steps = torch.arange(side, device=qkv.device)
     numbers = pairs.node_starts[:-1, None] + steps
     occupants = numbers.masked_fill(steps >= pairs.counts[:, None], pairs.nodes).flatten()
-    spread = _Move.apply(qkv, occupants, slots)
-    q, k, v = spread.view(len(pairs.counts), side, 3, heads, -1).permute(2, 0, 3, 1, 4)
+    spread = _Move.apply(qkv, occupants, slots).view(len(pairs.counts), side, 3, heads, -1)
     logits = _Bias.apply(table, rows, mask, pairs, side)
-    out = plain.attend(q, k, v, logits, rate, plain.ALIGNMENT)
+    out = plain.attend(spread, logits, rate, plain.ALIGNMENT)
     return _Move.apply(out.transpose(1, 2).reshape(len(occupants), -1), slots, occupants)
 
 

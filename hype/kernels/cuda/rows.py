@@ -1,4 +1,4 @@
-"""Gathering rows and reducing them by index, which needs no Triton."""
+"""Gathering rows and reducing them by index."""
 
 from inspect import unwrap
 from typing import Any

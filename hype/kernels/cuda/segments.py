@@ -1,4 +1,4 @@
-"""Sums by index as sparse products, in plain torch.
+"""Sums by index as sparse products.
 
 Torch's deterministic `index_add` sorts on every call, and then walks the repeats of an index one by one. Here
 an index is sorted once, and its repeats are summed in short pieces side by side, then those sums likewise.
@@ -11,6 +11,9 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.utils.weak import WeakTensorKeyDictionary
 
+from hype.kernels.cuda.language import has_triton
+from hype.kernels.cuda.pull import pull
+from hype.kernels.cuda.trial import on_trial
 from hype.kernels.structure import bounds
 
 PIECE = 256  # the most rows that are summed in series
@@ -25,8 +28,18 @@ class Segments(NamedTuple):
     def times(self, x: Tensor) -> Tensor:
         if not len(self.members):
             return x.new_zeros(len(self.starts) - 1, x.shape[1])
-        rows = x.detach().contiguous()
-        return F.embedding_bag(self.members, rows, self.starts, mode="sum", include_last_offset=True)
+        result = _pulled(x, *self) if has_triton() else NotImplemented
+        return bagged(x, *self) if result is NotImplemented else result
+
+
+def bagged(x: Tensor, members: Tensor, starts: Tensor) -> Tensor:
+    """`Segments.times` in plain torch."""
+    return F.embedding_bag(members, x.detach().contiguous(), starts, mode="sum", include_last_offset=True)
+
+
+@on_trial(bagged)
+def _pulled(x: Tensor, members: Tensor, starts: Tensor) -> Tensor:
+    return pull(x, members, starts)
 
 
 _known = WeakTensorKeyDictionary()

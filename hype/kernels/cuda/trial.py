@@ -94,8 +94,10 @@ def _values_and_gradients(
         variables = [trial[name].requires_grad_() for name in floats if name not in ("mask", "running")]
         result = function(**trial)
         outputs = [y for y in (result if isinstance(result, tuple) else [result]) if y is not None]
-        weights = [random_like(y) for y in outputs]
-        gradients = torch.autograd.grad(outputs, variables, weights, materialize_grads=True)
+        gradients: tuple[Tensor, ...] = ()
+        if any(y.requires_grad for y in outputs):
+            weights = [random_like(y) for y in outputs]
+            gradients = torch.autograd.grad(outputs, variables, weights, materialize_grads=True)
     updated = [trial["running"]] if "running" in trial else []
     return [y.detach() for y in (*outputs, *gradients, *updated)]
 
