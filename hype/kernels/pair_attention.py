@@ -45,10 +45,8 @@ def pair_attention(
 def attend(qkv: Tensor, logits: Tensor, rate: float, multiple: int) -> Tensor:
     """Torch's attention on (graphs, nodes, 3, heads, width), with zeros up to a multiple of `multiple`."""
     width = qkv.shape[-1]
-    if width % multiple == 0:
-        return F.scaled_dot_product_attention(*qkv.permute(2, 0, 3, 1, 4), logits, rate)
     # Padded after the permutation, a lone head of width 1 would get strides that no fused kernel takes.
-    q, k, v = F.pad(qkv, (0, -width % multiple)).permute(2, 0, 3, 1, 4)
+    q, k, v = (F.pad(qkv, (0, -width % multiple)) if width % multiple else qkv).permute(2, 0, 3, 1, 4)
     return F.scaled_dot_product_attention(q, k, v, logits, rate, scale=width**-0.5)[..., :width]
 
 

@@ -1,7 +1,7 @@
 """A model with its data and optimiser: one step, or one pass over a split."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -64,8 +64,9 @@ class Learner:
         for name in self.model.standardised:
             self.model.get_buffer(name).copy_(self._moments(name))
         self.optimiser = Optimiser(self.model.to(feed.device), spec.training)
-        rough = spec.training.precision == "bfloat16"
-        self.autocast = torch.autocast(feed.device.type, torch.bfloat16) if rough else nullcontext()
+        self.autocast: AbstractContextManager[object] = nullcontext()
+        if spec.training.precision == "bfloat16":  # inside a caller's autocast, cached weights outlive a step
+            self.autocast = torch.autocast(feed.device.type, torch.bfloat16, cache_enabled=False)
         # A second generator gives every arm the same dropout and signs, however much its model drew.
         self.random = RunGenerator(2**32 + spec.seed, feed.device)
         single = feed.info.single_graph
@@ -127,7 +128,7 @@ class Learner:
         self.model.eval()
         info = self.feed.info
         ids = self.feed.members(split)
-        values = []
+        values: list[Tensor] = []
         predictions = []
         for part in batches(ids, self.batch_size):
             if values:

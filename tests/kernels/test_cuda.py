@@ -19,6 +19,7 @@ from hype.kernels.pair_attention import pair_attention
 from hype.kernels.propagate import propagate
 from hype.kernels.route import plain_routes, routes_of
 from hype.kernels.rows import gather
+from hype.kernels.structure import Links
 from tests.kernels.backends import hide_triton, running_on
 from tests.kernels.cases import CASES, LINKS, PAIRS
 from tests.kernels.compare import assert_close, modules_behind, randn, values_and_gradients
@@ -191,3 +192,17 @@ assert not hype.kernels.cuda.language.has_triton()
 assert len(benchmarks.generated.learner("molhiv", "gt", "1", "none", benchmarks.counts.META).epoch(0)) == 1
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("degree", [1, 14], ids=["sparse", "dense"])
+def test_a_hub_hears_all_its_neighbours(degree, caplog):
+    nodes = 150
+    joined = (randn(nodes, nodes).argsort(1) < degree).index_fill(0, torch.tensor(7), True)
+    receivers, senders = joined.nonzero().T.contiguous()
+    matrix = joined + torch.eye(nodes, dtype=torch.float64)
+    scale = matrix.sum(1, keepdim=True).rsqrt()
+    x = randn(nodes, 70)
+    with running_on("cuda") as device:
+        found = propagate(x.to(device), Links(senders.to(device), receivers.to(device), nodes))
+    assert not caplog.records
+    assert_close([found], [scale * (matrix @ (scale * x))])

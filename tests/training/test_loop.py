@@ -161,3 +161,13 @@ def test_a_learner_leaves_the_callers_generator_alone():
     ours = learner(**NOISY)
     ours.step(ours.epoch(0)[0], 0.01)
     assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_bfloat16_reads_the_new_weights_inside_a_callers_autocast():
+    def losses():
+        ours = learner(precision="bfloat16", dropout=0)
+        return [float(ours.step(ours.epoch(0)[0], 0.01)) for _ in range(3)]
+
+    expected = losses()
+    with torch.autocast("cpu", enabled=False):
+        assert losses() == expected

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from hype.kernels import propagate as plain
 from hype.kernels.cuda.language import has_triton
-from hype.kernels.cuda.pull import pull
+from hype.kernels.cuda.pull import block_size, pull
 from hype.kernels.cuda.segments import bagged
 from hype.kernels.cuda.trial import on_trial
 from hype.kernels.structure import Links
@@ -49,4 +49,4 @@ def _sparse_product(x: Tensor, links: Links, scale: Tensor) -> Tensor:
 
 
 def _fused_product(x: Tensor, links: Links, scale: Tensor) -> Tensor:
-    return pull(x, links.senders, links.starts, scale)
+    return pull(x, links.senders, links.starts, block_size(len(links.senders), links.nodes), scale)

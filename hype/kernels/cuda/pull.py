@@ -5,18 +5,22 @@ from torch import Tensor
 from hype.kernels.cuda.language import Value, constexpr, jit, launch, own_rows, padded, tl
 
 MAX_COLUMNS = 64  # that a program takes of a row
-MEMBERS = 16  # in a block
 BLOCKS = 4  # that are fetched at once: the longest row decides the time, and it waits for memory
 
 
-def pull(x: Tensor, members: Tensor, starts: Tensor, scale: Tensor | None = None) -> Tensor:
+def block_size(members: int, rows: int) -> int:
+    """The members in a block. On an H100, the wrong one of these takes three times as long."""
+    return 16 if members >= 12 * rows else 4
+
+
+def pull(x: Tensor, members: Tensor, starts: Tensor, block: int, scale: Tensor | None = None) -> Tensor:
     """A x, where row i of A has ones at `members[starts[i]:starts[i + 1]]`. With `scale`, S (A + I) S x."""
     width = x.shape[1]
     out = x.new_empty(len(starts) - 1, width)
     columns = min(padded(width), MAX_COLUMNS)
     parts = -(-width // columns)
-    shape = {"WIDTH": width, "PARTS": parts, "COLUMNS": columns, "MEMBERS": MEMBERS, "BLOCKS": BLOCKS}
-    launch(_pull, len(out) * parts, MEMBERS * columns, x, starts, members, scale, out, **shape)
+    shape = {"WIDTH": width, "PARTS": parts, "COLUMNS": columns, "MEMBERS": block, "BLOCKS": BLOCKS}
+    launch(_pull, len(out) * parts, block * columns, x, starts, members, scale, out, **shape)
     return out
 
 

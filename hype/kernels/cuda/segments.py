@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from torch.utils.weak import WeakTensorKeyDictionary
 
 from hype.kernels.cuda.language import has_triton
-from hype.kernels.cuda.pull import pull
+from hype.kernels.cuda.pull import block_size, pull
 from hype.kernels.cuda.trial import on_trial
 from hype.kernels.structure import bounds
 
@@ -28,18 +28,19 @@ class Segments(NamedTuple):
     def times(self, x: Tensor) -> Tensor:
         if not len(self.members):
             return x.new_zeros(len(self.starts) - 1, x.shape[1])
-        result = _pulled(x, *self) if has_triton() else NotImplemented
+        block = block_size(len(self.members), len(self.starts) - 1)
+        result = _pulled(x, *self, block) if has_triton() else NotImplemented
         return bagged(x, *self) if result is NotImplemented else result
 
 
-def bagged(x: Tensor, members: Tensor, starts: Tensor) -> Tensor:
+def bagged(x: Tensor, members: Tensor, starts: Tensor, **_: int) -> Tensor:
     """`Segments.times` in plain torch."""
     return F.embedding_bag(members, x.detach().contiguous(), starts, mode="sum", include_last_offset=True)
 
 
 @on_trial(bagged)
-def _pulled(x: Tensor, members: Tensor, starts: Tensor) -> Tensor:
-    return pull(x, members, starts)
+def _pulled(x: Tensor, members: Tensor, starts: Tensor, block: int) -> Tensor:
+    return pull(x, members, starts, block)
 
 
 _known = WeakTensorKeyDictionary()

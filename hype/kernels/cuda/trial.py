@@ -9,6 +9,7 @@ from typing import Any, cast
 import torch
 from torch import Tensor
 
+from hype.kernels.cuda.pull import block_size
 from hype.kernels.route import Function, plain_routes
 from hype.kernels.structure import Links
 from hype.tensors import cloned
@@ -50,11 +51,11 @@ def on_trial(plain: Callable[..., Any]) -> Callable[[Function], Function]:
 
 
 def _form(name: str, value: Any) -> tuple[Any, ...]:
-    """What decides which programs run. The sizes of a batch do not, unless there is nothing in it."""
+    """What decides which programs run. Of a batch, only whether it is empty or dense does."""
     if isinstance(value, Tensor):
         return name, value.dtype, value.shape[1:], value.numel() == 0
     if isinstance(value, Links):
-        return name, value.symmetric, len(value.senders) == 0
+        return name, value.symmetric, len(value.senders) == 0, block_size(len(value.senders), value.nodes)
     return name, value if isinstance(value, int) and name != "size" else type(value)
 
 
