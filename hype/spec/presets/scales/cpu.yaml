@@ -13,7 +13,7 @@ studies:
   floor: {datasets: [pattern-gen, cluster-gen], seeds: 1}
   ogb:
     datasets: [molhiv, nci]
-    narrowed: {molhiv: {encodings: *main, seeds: 2}}
+    narrowed: {molhiv: {encodings: *main, seeds: 1}}
     group_size: 2
   deep_gnn:
     datasets: [photo]
@@ -46,7 +46,7 @@ rules:
   - {backbone: [gt, gt-full, sat, gps, grit], schedule: cosine, warmup: 2, epochs: 30}
   - {backbone: gt, dataset: molhiv, schedule: plateau, epochs: 1000}
   - {backbone: gt, dataset: [pattern-gen, cluster-gen], epochs: 60}
-  - {backbone: gps, dataset: zinc, warmup: 10, epochs: 250}
+  - {backbone: gps, dataset: zinc, warmup: 10, epochs: 200}
   - {backbone: gps, dataset: peptides-func, warmup: 3, epochs: 60}
   - {backbone: gt, dataset: [zinc, nci], width: 32, lr: 2.0e-3, epochs: 40}
   - {backbone: [gt-full, sat, gps, grit], dataset: nci, layers: 2, extractor: subtree, batch_size: 32, epochs: 10}
