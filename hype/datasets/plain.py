@@ -1,9 +1,11 @@
 """From undirected edges to what a reader returns."""
 
+from typing import Any
+
 import networkx as nx
 import numpy as np
 
-from hype.datasets import splits
+from hype.datasets import shaping, splits
 from hype.datasets.intake import Intake, Reading
 from hype.graphs.graphset import UNUSED, GraphSet, Info
 
@@ -11,7 +13,7 @@ from hype.graphs.graphset import UNUSED, GraphSet, Info
 def network(
     intake: Intake, pairs: np.ndarray, labels: np.ndarray, features: np.ndarray | None = None
 ) -> Reading:
-    """One graph with a class on each node, split 60/20/20 within each class."""
+    """One graph with a class on each node, split 60/20/20 within each class. Features default to degrees."""
     assert intake.task
     edges = np.unique(np.concatenate([pairs, pairs[:, ::-1]]), axis=0)
     graph = GraphSet(
@@ -22,8 +24,11 @@ def network(
         labels=labels.astype(np.int32)[:, None],
         split=splits.at_random(splits.sizes_for(len(labels), (3, 1, 1)), 0, labels),
     )
-    reading = {} if features is None else {"node_values": features.shape[1]}
-    return Info(task=intake.task, outputs=int(labels.max()) + 1, single_graph=True, reading=reading), [graph]
+    described: dict[str, Any] = {"node_vocabulary": (1,), "reading": {"degrees": True}}
+    if features is not None:
+        described = {"reading": {"node_values": features.shape[1]}}
+    info = Info(task=intake.task, outputs=int(labels.max()) + 1, single_graph=True, **described)
+    return info, [shaping.shaped(graph, info)]
 
 
 def paired(intake: Intake, families: dict[str, list[nx.Graph]]) -> Reading:

@@ -71,7 +71,7 @@ def train(job: TrainJob, results: Path, threads: int = 1) -> list[Path]:
     ]
     causes = _attempt_all(job, [attempt for attempt in attempts if not finished(attempt)], threads)
     if failed := [attempt.folder for attempt in attempts if not finished(attempt)]:
-        raise HypeError("\n".join(_why(folder, causes.get(folder)) for folder in failed))
+        raise HypeError("\n".join(_why(failed, causes)))
     folders = list(filter(None, map(finished, attempts)))
     update_text(job.target, "".join(f"{folder.relative_to(results)}\n" for folder in folders))
     return folders
@@ -112,12 +112,17 @@ def _check_code(attempt: Attempt, spec: Spec, code: Code) -> None:
         raise HypeError("The code changed after the workflow started. Start it again.")
 
 
-def _why(folder: Path, cause: str | None) -> str:
-    if cause or (folder / FAILURE).exists():
-        return (
-            f"Run {folder.parent.name} failed: {cause or (folder / FAILURE).read_text()} Log: {folder / LOG}"
-        )
-    return f"Run {folder.parent.name} was stopped, and goes on from its checkpoint next time."
+def _why(unfinished: list[Path], causes: dict[Path, str | None]) -> Iterator[str]:
+    stopped = []
+    for folder in unfinished:
+        if causes.get(folder) or (folder / FAILURE).exists():
+            cause = causes.get(folder) or (folder / FAILURE).read_text()
+            yield f"Run {folder.parent.name} failed: {cause} Log: {folder / LOG}"
+        else:
+            stopped.append(folder.parent.name)
+    if stopped:
+        more = f" So do {len(stopped) - 1} more." if len(stopped) > 1 else ""
+        yield f"Run {stopped[0]} was stopped, and goes on from its checkpoint next time.{more}"
 
 
 @contextmanager

@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 from hype.datasets.describe import describe
+from hype.library.process import borrowed
+from hype.pipeline.direct import plan_run, run_all
+from hype.records.record import read_record
+from hype.spec.settings import Settings
 from tests.datasets.stores import described, own, predicted, source, stored, trained
 
 long = pytest.mark.long
@@ -120,3 +124,12 @@ def test_a_plain_gcn_learns_the_airports_from_their_degrees(real_data, project):
     run = trained(project, keys, "--backbone", "gcn", "--encoding", "none", epochs=100)
     truth = dict(line.split() for line in labels.read_text().splitlines())
     assert np.mean([row["class"] == truth[row["id"]] for row in predicted(run, edges)]) > 0.5
+
+
+def test_so_does_a_transformer_on_the_built_in_copy(real_data, tmp_path):
+    settings = Settings(
+        sources={"airports": {"path": real_data / "airports"}}, data_dir=tmp_path, results_dir=tmp_path
+    )
+    with borrowed():
+        (run,) = run_all(plan_run(settings, "airports", "gt", values={"epochs": 40}))
+    assert read_record(run).test > 0.4  # four classes of one size

@@ -132,7 +132,10 @@ def test_a_signal_leaves_a_checkpoint_of_each(tmp_path, monkeypatch, device, alo
         if len(started) == 3 and next(steps) == 4:
             os.kill(os.getpid(), signal.SIGUSR1)
 
-    with monkeypatch.context() as patch, pytest.raises(HypeError, match="was stopped"):
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(HypeError, match=r"^[^\n]*was stopped.* So do 2 more\.$"),
+    ):
         before_each_step(patch, interrupt)
         trained(job, tmp_path)
     assert len(list(tmp_path.rglob("checkpoint.npz"))) == 3

@@ -4,6 +4,7 @@ import itertools
 import weakref
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -162,9 +163,9 @@ def test_graphs_are_bounded(limit, graphs, device, monkeypatch, caplog):
     ours, twin = (learner(DATA, device, **NOISY, layers=1) for _ in range(2))
     if limit == "number":
         monkeypatch.setattr(replay, "MOST_GRAPHS", 1)
-    if limit == "memory":
-        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (4, 10))
-    assert_as_if_eager(ours, twin)
+    # Undone before the stand-in for graphs is, which patches it too.
+    with patch.object(torch.cuda, "mem_get_info", lambda: (4 if limit == "memory" else 9, 10)):
+        assert_as_if_eager(ours, twin)
     assert len(ours.replayer.graphs) == graphs
     assert not caplog.records
 
