@@ -1,8 +1,10 @@
 """What every table and figure says about the runs behind it."""
 
+from typing import Any
+
 from hype.records.manifest import DatasetEntry
 from hype.report.labels import counted, score_unit
-from hype.report.results import Results, distinct, group
+from hype.report.results import Results, Run, distinct, group
 from hype.report.selection import loses_to_constant, mean, values
 from hype.report.table import Table
 from hype.spec.dataset import Dataset
@@ -50,16 +52,20 @@ def source(dataset: Dataset) -> str:
 
 
 def seeds(results: Results) -> str:
-    """How many seeds an experiment has: "3", or "2 to 10"."""
+    """How many seeds an experiment has: "3", or "2 to 10". They may each have a split of their own."""
     counts = {
-        sum(bool(run.record) for run in runs)
+        len({run.spec.seed for run in runs if run.record})
         for study in results.studies.values()
         if study.kind != "sizes"
-        for runs in group(study.runs, lambda run: run.settings).values()
+        for runs in group(study.runs, _apart_from_split).values()
     }
     if not counts:
         return "none, as nothing is trained"
     return " to ".join(map(str, distinct((min(counts), max(counts)))))
+
+
+def _apart_from_split(run: Run) -> tuple[tuple[str, Any], ...]:
+    return tuple(item for item in run.settings if item[0] != "split")
 
 
 def cautions(results: Results) -> list[str]:

@@ -32,7 +32,8 @@ class Choice:
         """Its values of the settings in which the candidates differ."""
         if not self.runs:
             return {}
-        return {name: self.spec.values[name] for name in varying(self.candidates) if name in self.spec.values}
+        own = self.spec.values
+        return {name: own[name] for name in varying(self.candidates) if name in own and name != "split"}
 
     def values(self, name: str = "test") -> np.ndarray:
         return values(self.runs, name)
