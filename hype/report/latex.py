@@ -95,12 +95,23 @@ def _width(cell: Cell) -> float:
     return sum(widths) * (1.13 if cell.bold else 1.04 if cell.italic else 1)
 
 
+def _lines(cell: Cell, room: float) -> int:
+    """Word by word, since a narrow column leaves much of each line empty."""
+    lines, used = 1, 0.0
+    for word in cell.full_text.split():
+        width = _width(Cell(f"{word} "))
+        if used and used + width > room:
+            lines, used = lines + 1, 0.0
+        used += width
+    return lines
+
+
 def _pages(block: Block) -> Iterator[list[Row]]:
     rows: list[Row] = []
     used = 0
     for row in block.rows:
         wrapped = () if isinstance(row, str) else zip(row, block.prose, strict=False)
-        height = 1 + max((int(_width(cell) / (0.8 * LINE * share)) for cell, share in wrapped), default=0)
+        height = max((_lines(cell, 0.8 * LINE * share) for cell, share in wrapped), default=1)
         needed = height + 1 if isinstance(row, str) else height  # a heading needs a row beneath it
         if rows and used + needed > PAGE:
             yield rows[:-1] if isinstance(rows[-1], str) else rows

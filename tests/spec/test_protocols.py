@@ -53,7 +53,7 @@ def test_a_costly_dataset_gets_fewer_arms_and_seeds_unless_the_settings_ask_for_
     def sizes(**config):
         return Counter(spec.dataset for spec in specs("ogb", scale="cpu", studies="ogb", **config))
 
-    assert sizes() == {"molhiv": 3 * 2, "nci": 15 * 3}
+    assert sizes() == {"molhiv": 3, "nci": 15 * 3}
     assert sizes(seeds=4, encodings="none,5") == {"molhiv": 8, "nci": 8}
 
 
