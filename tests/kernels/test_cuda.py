@@ -147,7 +147,10 @@ def test_repeats_of_an_index_are_summed_in_short_pieces(rows, monkeypatch):
     x = randn(rows, 2).round()
     with running_on("cuda") as device:
         found = segments.summed(x.to(device), index.to(device), 8)
-    assert torch.equal(found.cpu(), torch.zeros(8, 2).index_add(0, index, x))
+    expected = torch.zeros(8, 2).index_add(0, index, x)
+    assert torch.equal(found.cpu(), expected)
+    hide_triton(monkeypatch)
+    assert torch.equal(segments.summed(x, index, 8), expected)
     assert max(walked) <= segments.PIECE
 
 
