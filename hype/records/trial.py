@@ -19,5 +19,5 @@ class Entrant(BaseModel, frozen=True):
 class TrialDesign(BaseModel, frozen=True):
     baseline: str
     margin: float | None = None  # in the metric's own unit; None leaves it to the report's rule
-    twins: dict[str, str] = {}  # the flat twin of each method with curvature
+    twins: dict[str, str] = {}  # each method without its curvature, or else without its bias
     entrants: list[Entrant] = []

@@ -1,4 +1,4 @@
-"""The outcome of a trial: each method against the baseline, and each curved one against its twin."""
+"""The outcome of a trial: each method against the baseline, and against its twin if it has one."""
 
 import math
 from dataclasses import dataclass
@@ -49,6 +49,11 @@ class Contest:
     def p(self) -> float:
         p = self.family * self.difference.estimate.p()
         return p if math.isnan(p) else min(1.0, p)
+
+    @property
+    def isolated(self) -> str:
+        """What sets a method apart from its twin."""
+        return "The bias alone" if self.arm.method.startswith(f"{self.rival.method}+") else "Curvature alone"
 
     @property
     def partial(self) -> bool:

@@ -57,7 +57,7 @@ def plan_trial(grid: Grid, group_size: int) -> TrialPlan:
     named = [parse_method(text, catalogue) for text in asked.methods or _usual_methods(grid)]
     baseline = parse_method(asked.baseline, catalogue) if asked.baseline else named[0]
     methods = list(dict.fromkeys([baseline, *named]))
-    twins = {method: twin for method in methods if (twin := _flat_twin(method, catalogue))}
+    twins = {method: twin for method in methods if (twin := _twin(method, catalogue))}
     methods = list(dict.fromkeys([*methods, *twins.values()]))
     if len(methods) < 2:
         raise HypeError("trial.methods: a trial needs a method beside its baseline.")
@@ -101,10 +101,11 @@ def parse_method(text: str, catalogue: Catalogue) -> MethodName:
 
 
 def _usual_methods(grid: Grid) -> list[str]:
-    on_networks = all(dataset.family == "network" for dataset in grid.datasets)
-    carrier = "gcn" if on_networks else "gt"
+    networks = [dataset.family == "network" for dataset in grid.datasets]
+    carrier = "gcn" if all(networks) else "gt"
     return [
-        *(ONE_GRAPH if on_networks else MANY_GRAPHS),
+        *(ONE_GRAPH if all(networks) else MANY_GRAPHS),
+        *(ONE_GRAPH[:1] if any(networks) else ()),
         *grid.catalogue.added(Backbone),
         *(f"{carrier}+{encoding}" for encoding in grid.catalogue.added(Encoding)),
     ]
@@ -114,14 +115,14 @@ def _fits(method: MethodName, dataset: Dataset, catalogue: Catalogue) -> bool:
     """Whether a method that the user did not name is tried on a dataset."""
     if dataset.family == "network":
         return catalogue.options(Backbone)[method.backbone].attends != "pairs"
-    return dataset.task.kind != "tokens" or method.backbone != "trees"
+    return method.backbone != "gcn" and (dataset.task.kind != "tokens" or method.backbone != "trees")
 
 
-def _flat_twin(method: MethodName, catalogue: Catalogue) -> MethodName | None:
-    """The same initial encoding and network, without curvature."""
+def _twin(method: MethodName, catalogue: Catalogue) -> MethodName | None:
+    """The method without its curvature or, if it has none, without its bias."""
     encoding = catalogue.options(Encoding)[method.encoding]
     if not issubclass(encoding, Hyperbolic):
-        return None
+        return None if method.bias == "none" else method._replace(bias="none")
     network = CATEGORIES[encoding.fixed["category"]].network
     return method._replace(encoding=f"flat-{encoding.initial.name}-{network}")
 

@@ -64,11 +64,24 @@ def records(kind):
 def test_every_method_has_as_many_candidates_and_the_twin_joins_with_its_own_gain():
     trial = planned(trial={"methods": "gin, gt+5, gps + hdse, trees", "candidates": 8}, overrides=[])
     by_method = {one.method: [run.spec.settings() for run in one.candidates] for one in trial.contenders}
-    assert list(by_method) == ["gin", "gt+5", "gps+hdse", "trees", "gt+flat-rw-hgcn"]
-    assert (trial.baseline, trial.twins) == ("gin", {"gt+5": "gt+flat-rw-hgcn"})
+    assert list(by_method) == ["gin", "gt+5", "gps+hdse", "trees", "gt+flat-rw-hgcn", "gps"]
+    assert (trial.baseline, trial.twins) == ("gin", {"gt+5": "gt+flat-rw-hgcn", "gps+hdse": "gps"})
     assert {len(set(map(json.dumps, found))) for found in by_method.values()} == {8}
     curved, flat = ([one["fusion_gain"] for one in by_method[name]] for name in ("gt+5", "gt+flat-rw-hgcn"))
     assert curved == flat and len(set(flat)) > 1
+
+
+def test_a_twin_lacks_one_thing():
+    trial = planned(trial={"methods": "gps+5+hdse, gps+rw+spd"})
+    assert trial.twins == {"gps+5+hdse": "gps+flat-rw-hgcn+hdse", "gps+rw+spd": "gps+rw"}
+
+
+def test_beside_molecules_a_single_graph_still_meets_a_gcn():
+    trial = planned(datasets=["m", "photo"])
+    molecules, graph = (
+        {one.method for one in trial.contenders if one.dataset.name == name} for name in ("m", "photo")
+    )
+    assert (molecules - graph, graph - molecules) == ({"gps+hdse", "gps"}, {"gcn"})
 
 
 def test_an_override_fixes_a_key_or_gives_the_values_to_try():

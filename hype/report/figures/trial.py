@@ -38,9 +38,10 @@ def build(results: Results) -> Plot:
         _effects(ax, outcome)
     legend(figure, 6)
     caption = (
-        "Each method's gain in test score over the baseline, and each curved method's over its flat twin. "
-        "Right of 0 is better, whichever way the metric points. Bars are the intervals of the table trial, "
-        "which cover jointly with 95%, and the grey band is the margin of equivalence."
+        "Each method's gain in test score over the baseline, and over its twin, which lacks only the "
+        "curvature or the bias. Right of 0 is better, whichever way the metric points. Bars are the "
+        "intervals of the table trial, which cover jointly with 95%, and the grey band is the margin of "
+        "equivalence."
     )
     if len(found) > 1:
         caption += f" {RANKS}{rank_panel(axes[-1], merits, 'Ranks')}"

@@ -35,7 +35,7 @@ def _sentences(outcome: Standings) -> list[Sentence]:
                 (lead.format(baseline.method), f"{listed(c.arm.method for c in verdicts[verdict])}.")
             )
     for contest in outcome.against_twins:
-        lines.append(("Curvature alone", f"{contest.arm.method} against its flat twin: {contest.verdict}."))
+        lines.append((contest.isolated, f"{contest.arm.method} against its twin: {contest.verdict}."))
     finished = [arm.finished for arm in outcome.arms if arm.finished]
     if finished and all(map(loses_to_constant, finished)):
         lines.append(("Caution", "Nothing beat a constant prediction."))

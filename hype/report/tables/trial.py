@@ -26,7 +26,8 @@ def build(results: Results) -> Table:
     caption = (
         "Test scores on fresh seeds, of the candidate that validation chose inside each split: mean ± sample "
         f"standard deviation over splits and seeds. The effect is the gain over {design.baseline}, or over "
-        "the flat twin: positive is better, whichever way the metric points."
+        "the twin, which lacks only the curvature or the bias: positive is better, whichever way the metric "
+        "points."
     )
     if design.margin is None:
         caption += f" The margin is {NEGLIGIBLE:.0%} of the rival's distance from a perfect score."
@@ -43,7 +44,7 @@ def _scores(outcome: Standings) -> Block:
         data = _data(outcome, contest.arm, contest, twins)
         rows.append([*_arm_cells(contest.arm, shown, data), *_contest_cells(contest, shown)])
     for method, contest in twins.items():
-        rows.append(f"Curvature alone: against {contest.rival.method}")
+        rows.append(f"{contest.isolated}: against {contest.rival.method}")
         rows.append([Cell(method), Cell(""), Cell(""), *_contest_cells(contest, shown)])
     header = ["Method", "Candidates", metric_label(outcome.dataset), "Effect [interval]", "Margin", "Verdict"]
     return Block(header, rows, outcome.dataset.title)
