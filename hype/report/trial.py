@@ -51,6 +51,10 @@ class Contest:
         return p if math.isnan(p) else min(1.0, p)
 
     @property
+    def name(self) -> str:
+        return f"{self.arm.method} against {self.rival.method}"
+
+    @property
     def isolated(self) -> str:
         """What sets a method apart from its twin."""
         return "The bias alone" if self.arm.method.startswith(f"{self.rival.method}+") else "Curvature alone"
@@ -80,6 +84,10 @@ class Standings:
         return [self.baseline, *(contest.arm for contest in self.against_baseline)]
 
     @property
+    def contests(self) -> list[Contest]:
+        return self.against_baseline + self.against_twins
+
+    @property
     def unit(self) -> Unit:
         finished = self.baseline.finished
         return score_unit(finished[0]) if finished else unit(self.dataset)
@@ -107,6 +115,13 @@ def standings(results: Results) -> list[Standings]:
         _standings(results.entries[name].dataset, entrants, runs, design)
         for name, entrants in group(design.entrants, lambda entrant: entrant.dataset).items()
     ]
+
+
+def matches(found: list[Standings]) -> dict[str, dict[str, Contest]]:
+    """The contests by name, then by the dataset's title. Those against twins come last."""
+    held = [(one.dataset.title, contest) for one in found for contest in one.against_baseline]
+    held += [(one.dataset.title, contest) for one in found for contest in one.against_twins]
+    return {name: dict(same) for name, same in group(held, lambda pair: pair[1].name).items()}
 
 
 def _standings(

@@ -6,8 +6,9 @@ from scipy import stats
 
 from hype.report.figures.trial import build
 from hype.report.folders import join_folders
+from hype.report.page import write_page
 from tests.report.fabricate import METHODS, OGB, ZINC, noise, plausible, write_trial
-from tests.report.reading import markdown, rows, table
+from tests.report.reading import markdown, output, rows, table
 from tests.report.test_command import report
 
 MOLHIV = OGB[0]
@@ -89,3 +90,35 @@ def test_the_figure_draws_the_tables_intervals_and_ranks_several_datasets(tmp_pa
     axes = build(join_folders([tmp_path])).figure.axes
     assert list(axes[0].lines[0].get_xdata()) == pytest.approx([float(row["low"]), float(row["high"])])
     assert len(axes) == panels and ("Friedman" in axes[-1].get_title()) == (panels > 1)
+
+
+def test_a_bias_is_set_against_its_twin_under_its_own_heading(tmp_path):
+    methods = {"gt": {}, "gps+hdse": {"backbone": "gps", "bias": "hdse"}, "gps": {"backbone": "gps"}}
+
+    def scores(spec, data):
+        return planted(spec, data) | {"test": 0.5 + 0.2 * (spec.backbone == "gps") + noise(spec, 1e-4)}
+
+    write_trial(tmp_path, [MOLHIV], methods, scores, design={"twins": {"gps+hdse": "gps"}})
+    (row,) = table(tmp_path, "trial", method="gps+hdse")
+    assert (row["verdict"], row["twin_against"], row["twin_verdict"]) == ("better", "gps", "equivalent")
+    assert "The bias alone: against gps" in markdown(tmp_path, "trial")
+
+
+def test_a_trial_on_many_datasets_is_summed_up_by_method_and_fits_a_page(tmp_path):
+    many = [MOLHIV.model_copy(update={"name": name, "title": name}) for name in "abcdefghi"]
+    results = join_folders([write_trial(tmp_path, [*many, ZINC], METHODS, planted)])
+    write_page(results, [output("trial")], tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<h1>A trial on 10 datasets</h1>" in page
+    tally = "better on ZINC; worse on a, b, c, d, e and 4 more. Its mean is ahead on 1 of 10."
+    assert f"gt+rw against gt</a>: {tally}" in page
+    assert build(results).figure.get_figheight() < 9
+
+
+def test_the_figure_keeps_a_methods_row_where_another_method_is_absent(tmp_path):
+    fewer = {method: settings for method, settings in METHODS.items() if method != "gt+rw"}
+    folders = [write_trial(tmp_path / "a", [ZINC], METHODS), write_trial(tmp_path / "b", [MOLHIV], fewer)]
+    first, second, _ = build(join_folders(folders)).figure.axes
+    names = [label.get_text() for label in first.get_yticklabels()]
+    drawn = [names[line.get_ydata()[0]] for line in second.lines if line.get_marker() != "None"]
+    assert drawn == ["gt+1 against gt", "gt+flat-lap-hgcn against gt", "gt+1 against gt+flat-lap-hgcn"]

@@ -13,8 +13,9 @@ from hype.report.plotting import Plot, canvas, legend, say, wrapped
 from hype.report.ranking import RANKS, panel_height, rank_panel
 from hype.report.results import Results
 from hype.report.selection import direction
-from hype.report.trial import Contest, Standings, standings
+from hype.report.trial import Contest, Standings, matches, standings
 
+MOST_COLUMNS = 4
 # Shapes, because a colour stands for a method.
 LOOKS: dict[str, dict[str, Any]] = {
     "better": {"marker": ">", "markersize": 4.5},
@@ -27,15 +28,20 @@ LOOKS: dict[str, dict[str, Any]] = {
 def build(results: Results) -> Plot:
     found = standings(results)
     merits = pd.DataFrame([_merits(outcome) for outcome in found])
-    heights = [0.65 + 0.16 * len(outcome.against_baseline + outcome.against_twins) for outcome in found]
+    rivals = matches(found)
+    rows = math.ceil(len(found) / MOST_COLUMNS)
+    columns = math.ceil(len(found) / rows)
+    heights = [rows * (0.7 + 0.14 * len(rivals))]
     if len(found) > 1:
         heights.append(panel_height(merits))
     figure = canvas(sum(heights) + 0.5)
     # Subfigures, so that the names beside the effects do not narrow the diagram of ranks.
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-    axes = [part.subplots() for part in parts]
+    axes = parts[0].subplots(rows, columns, squeeze=False, sharey=True).flatten()
     for ax, outcome in zip(axes, found, strict=False):
-        _effects(ax, outcome)
+        _effects(ax, outcome, list(rivals), columns)
+    for ax in axes[len(found) :]:
+        ax.remove()
     legend(figure, 6)
     caption = (
         "Each method's gain in test score over the baseline, and over its twin, which lacks only the "
@@ -44,7 +50,7 @@ def build(results: Results) -> Plot:
         "equivalence."
     )
     if len(found) > 1:
-        caption += f" {RANKS}{rank_panel(axes[-1], merits, 'Ranks')}"
+        caption += f" {RANKS}{rank_panel(parts[1].subplots(), merits, 'Ranks')}"
     return Plot(figure, "Trial", caption)
 
 
@@ -53,22 +59,21 @@ def _merits(outcome: Standings) -> dict[str, float]:
     return {arm.method: math.nan if arm.missing else sign * arm.mean() for arm in outcome.arms}
 
 
-def _effects(ax: Axes, outcome: Standings) -> None:
-    contests = outcome.against_baseline + outcome.against_twins
-    ax.set_title(wrapped(f"{outcome.dataset.title}, against {outcome.baseline.method}", 1))
-    if not contests:
-        return say(ax, "There is no method besides the baseline.")
-    for row, contest in enumerate(contests):
-        _effect(ax, row, contest, unit(outcome.dataset).factor)
-    if outcome.against_twins:
-        ax.axhline(len(outcome.against_baseline) - 0.5, color="#bbbbbb", linewidth=0.5, linestyle=":")
-    names = [contest.arm.method for contest in outcome.against_baseline]
-    names += [f"{contest.arm.method} against its twin" for contest in outcome.against_twins]
+def _effects(ax: Axes, outcome: Standings, names: list[str], columns: int) -> None:
+    """A row for each of `names`, left empty where this dataset has no such contest."""
+    ax.set_title(wrapped(outcome.dataset.title, columns + 1))
+    if not outcome.contests:
+        return say(ax, "There is no method besides the baseline.", columns + 1)
+    for contest in outcome.contests:
+        _effect(ax, names.index(contest.name), contest, unit(outcome.dataset).factor)
+    first_twin = sum(name.endswith(f" against {outcome.baseline.method}") for name in names)
+    if first_twin < len(names):
+        ax.axhline(first_twin - 0.5, color="#bbbbbb", linewidth=0.5, linestyle=":")
     ax.axvline(0, color="#888888", linewidth=0.6, zorder=1)
     ax.set_yticks(range(len(names)), map(legible, names))
     ax.set_ylim(len(names) - 0.5, -0.5)
-    ax.set_xlabel(f"Gain in {metric_name(outcome.dataset)}; right is better")
-    ax.xaxis.set_major_locator(MaxNLocator(6))
+    ax.set_xlabel(wrapped(f"Gain in {metric_name(outcome.dataset)}", columns + 1))
+    ax.xaxis.set_major_locator(MaxNLocator(6 if columns == 1 else 3))
 
 
 def _effect(ax: Axes, row: int, contest: Contest, factor: float) -> None:

@@ -11,8 +11,9 @@ from hype.report.page.answers import paper_answers
 from hype.report.page.browser import run_index
 from hype.report.page.provenance import provenance
 from hype.report.page.sections import chapters
-from hype.report.page.trial import trial_answers
+from hype.report.page.trial import trial_answers, trial_overview
 from hype.report.results import Results
+from hype.report.trial import standings
 from hype.studies.outputs import Output
 
 
@@ -25,6 +26,7 @@ def write_page(results: Results, outputs: list[Output], folder: Path) -> None:
     runs = [run for run in results.runs if run.record]
     numbers = {run.folder: number for number, run in enumerate(runs)}
     tables = {output.name: results.read_by(output) for output in outputs if output.kind == "tables"}
+    trial = standings(tables["trial"]) if "trial" in tables else []
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -38,7 +40,8 @@ def write_page(results: Results, outputs: list[Output], folder: Path) -> None:
         results=results,
         scale_meaning=scale_meaning(results.scale),
         cautions=cautions(results),
-        trial=trial_answers(tables["trial"]) if "trial" in tables else [],
+        trial=trial_answers(trial),
+        overview=trial_overview(trial),
         papers=paper_answers(tables["claims"]) if "claims" in tables else [],
         chapters=chapters(outputs, results, folder),
         index=run_index(runs, results, folder),

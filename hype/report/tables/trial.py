@@ -117,7 +117,7 @@ def cautions(found: list[Standings]) -> list[str]:
     lines = []
     for outcome in found:
         title = outcome.dataset.title
-        contests = outcome.against_baseline + outcome.against_twins
+        contests = outcome.contests
         splits = len(outcome.baseline.entrants)
         if splits == 1:
             lines.append(f"{title} has one split, so its verdicts hold for that training set.")
