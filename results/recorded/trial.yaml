@@ -5,13 +5,13 @@ sources:
   esol: {path: ../shared/data/ogbg_molesol, task: regression, metric: rmse}
   sider: {path: ../shared/data/moleculenet/sider.csv, task: multilabel, split: scaffold}
   clintox: {path: ../shared/data/moleculenet/clintox.csv, task: multilabel, split: scaffold}
-  nci1: {path: ../shared/data/tu/NCI1.zip, task: classification}
   proteins: {path: ../shared/data/tu/PROTEINS.zip, task: classification}
   cora: {path: ../shared/data/shchur/cora.npz}
+  photo: {path: ../shared/data/shchur/amazon_electronics_photo.npz}
   squirrel: {path: ../shared/data/heterophilous/squirrel_filtered.npz}
   chameleon: {path: ../shared/data/heterophilous/chameleon_filtered.npz}
   airports: {path: ../shared/data/airports}
-datasets: [bace, esol, airports, sider, clintox, nci1, proteins, cora, squirrel, chameleon]
+datasets: [bace, esol, sider, clintox, proteins, cora, photo, squirrel, chameleon, airports]
 studies: [trial]
 trial: {candidates: 2, splits: 3}
 seeds: 1
