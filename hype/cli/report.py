@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from hype.errors import HypeError
+
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -21,10 +23,14 @@ def report(folders: tuple[Path, ...], output: Path | None, partial: bool, keep_f
 
     Needs no datasets and trains nothing. Several folders, as from several machines, are joined.
     """
+    from hype.pipeline.manifests import trial_so_far
     from hype.report.captions import cautions
     from hype.report.joined import prepare, write_all
 
-    results, output = prepare(folders, output, partial, keep_first)
+    pending = {folder: trial for folder in folders if (trial := trial_so_far(folder))}
+    if pending and not partial:
+        raise HypeError(f"The trial in {next(iter(pending))} is unfinished. --partial shows it so far.")
+    results, output = prepare(folders, output, partial, keep_first, pending)
     for caution in cautions(results):
         click.echo(caution, err=True)
     for path in write_all(results, output):

@@ -1,16 +1,35 @@
-"""Writing a study's manifest, once its datasets are converted and a trial's choices are made."""
+"""A study's manifest. It is written once its datasets are converted and a trial's choices are made."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from hype.pipeline.choices import runs_of
-from hype.pipeline.jobs import ConfirmJob, ManifestJob
+from hype.pipeline.jobs import PLAN, ConfirmJob, FrozenPlan, ManifestJob, PlannedRun, TuneJob
 from hype.records.formats import MANIFEST_FORMAT
-from hype.records.manifest import DatasetEntry, Manifest, RunEntry
-from hype.records.stores import read_index
+from hype.records.manifest import DatasetEntry, Manifest, RunEntry, manifest_path
+from hype.records.stores import read_index, stored_digest
 from hype.records.trial import Entrant, TrialDesign
 
 
 def write_manifest(job: ManifestJob, confirming: list[ConfirmJob], results: Path) -> None:
+    _manifest(job, confirming).write(results)
+
+
+def trial_so_far(results: Path) -> Manifest | None:
+    """The manifest of a trial that has made some of its choices, and so has not written one."""
+    plan = FrozenPlan(results) if (results / PLAN).exists() else {}
+    path = manifest_path(results, "trial").resolve()
+    job = next((plan[one] for one in plan if one.name == path.name and one.resolve() == path), None)
+    if not isinstance(job, ManifestJob) or not all(stored_digest(store) for _, store, _ in job.datasets):
+        return None
+    confirming = [one for one in map(plan.get, job.confirming) if isinstance(one, ConfirmJob)]
+    return (
+        _manifest(job, confirming) if {one.choice.exists() for one in confirming} == {True, False} else None
+    )
+
+
+def _manifest(job: ManifestJob, confirming: list[ConfirmJob]) -> Manifest:
     indexes = {folder: read_index(folder) for _, folder, _ in job.datasets}
     datasets = [
         DatasetEntry(
@@ -18,31 +37,34 @@ def write_manifest(job: ManifestJob, confirming: list[ConfirmJob], results: Path
         )
         for data, folder, category in job.datasets
     ]
+    entered = list(_entrants(confirming))
     runs = []
-    for run in *job.runs, *(run for confirm in confirming for run in runs_of(confirm)):
+    for run in *job.runs, *(run for _, confirmed in entered for run in confirmed):
         folders = run.folders(Path(), job.header["kind"], indexes[run.graphs]["digest"])
         runs.append(RunEntry(settings=run.settings, folders=[folder.as_posix() for folder in folders]))
     header = dict(job.header)
     if confirming:
-        header["trial"] = TrialDesign(entrants=_entrants(confirming), **header["trial"])
-    Manifest(format=MANIFEST_FORMAT, datasets=datasets, runs=runs, **header).write(results)
+        header["trial"] = TrialDesign(entrants=[entrant for entrant, _ in entered], **header["trial"])
+    return Manifest(format=MANIFEST_FORMAT, datasets=datasets, runs=runs, **header)
 
 
-def _entrants(confirming: list[ConfirmJob]) -> list[Entrant]:
-    """Jobs that go through a published split again only add seeds."""
-    entrants: dict[tuple[str, str, int], Entrant] = {}
+def _entrants(confirming: list[ConfirmJob]) -> Iterator[tuple[Entrant, list[PlannedRun]]]:
+    """Jobs that go through a published split again only add seeds, once all of them have a choice."""
+    rounds: dict[tuple[str, str, int], list[ConfirmJob]] = defaultdict(list)
     for job in confirming:
-        runs = runs_of(job)
-        settings = runs[0].settings
+        tuned = runs_of(TuneJob(**dict(job)))[0].settings
+        rounds[tuned["dataset"], job.method, tuned["split"]].append(job)
+    for (dataset, method, split), jobs in rounds.items():
+        runs = (
+            [run for job in jobs for run in runs_of(job)] if all(job.choice.exists() for job in jobs) else []
+        )
+        settings = runs[0].settings if runs else {}
         entrant = Entrant(
-            dataset=settings["dataset"],
-            method=job.method,
-            split=settings["split"],
-            candidates=len(job.candidates),
-            chosen={key: settings[key] for key in job.tuned if key in settings},
-            runs=[],
+            dataset=dataset,
+            method=method,
+            split=split,
+            candidates=len(jobs[0].candidates),
+            chosen={key: settings[key] for key in jobs[0].tuned if key in settings},
+            runs=[run.id for run in runs],
         )
-        entrants.setdefault((entrant.dataset, entrant.method, entrant.split), entrant).runs.extend(
-            run.id for run in runs
-        )
-    return list(entrants.values())
+        yield entrant, runs

@@ -74,6 +74,9 @@ def cautions(results: Results) -> list[str]:
     lines = []
     if results.missing:
         lines.append(f"PARTIAL: {len(results.missing):,} of {counted(len(runs), 'run')} unfinished.")
+    trials = [study.trial for study in results.studies.values() if study.trial]
+    if unchosen := sum(not entrant.runs for trial in trials for entrant in trial.entrants):
+        lines.append(f"PARTIAL: the trial has {counted(unchosen, 'choice')} still to make.")
     if old := sum(run.old for run in runs):
         lines.append(f"Made by older code: {counted(old, 'run')} (reuse_old_runs).")
     if len(definitions) > len(dict(definitions)):

@@ -1,6 +1,6 @@
 """Reading one results folder, or joining several."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
@@ -20,14 +20,22 @@ def read_folder(root: Path, studies: Iterable[str]) -> Results:
     return _join([(root, read_manifest(manifest_path(root, study))) for study in studies])
 
 
-def join_folders(roots: Sequence[Path], keep_first: bool = False) -> Results:
-    """Every study of every folder. `keep_first` settles conflicting records by the order of `roots`."""
+def join_folders(
+    roots: Sequence[Path], keep_first: bool = False, pending: Mapping[Path, Manifest] = {}
+) -> Results:
+    """Every study of every folder. `keep_first` settles conflicting records by the order of `roots`.
+
+    `pending` has, by folder, a manifest that is not yet written.
+    """
     plans = []
     for root in roots:
         pattern = manifest_path(root, "*")
-        if not (paths := sorted(pattern.parent.glob(pattern.name))):
+        found = {path.stem: read_manifest(path) for path in sorted(pattern.parent.glob(pattern.name))}
+        if root in pending:
+            found[pending[root].study] = pending[root]
+        if not found:
             raise HypeError(f"{root} has no studies/*.json. Name a results folder, such as results/quick.")
-        plans += [(root, read_manifest(path)) for path in paths]
+        plans += [(root, manifest) for manifest in found.values()]
     return _join(plans, keep_first)
 
 

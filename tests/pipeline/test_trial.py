@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hype.errors import HypeError
-from hype.pipeline.jobs import ConfirmJob
+from hype.pipeline.jobs import ConfirmJob, write_plan
 from hype.pipeline.plan import Plan
 from hype.pipeline.stages import Stages
 from hype.pipeline.targets import add_outputs
@@ -38,11 +38,12 @@ def planned(**config):
     return plan_studies(settings(**config))["trial"]
 
 
-def carried_out(**config):
-    """The trial's manifest, after every job that its table needs."""
+def started(**config):
+    """The plan, and a function that makes one of its jobs with all that it needs."""
     chosen = settings(**config)
     plan = Plan(chosen, plan_studies(chosen))
     add_outputs(plan)
+    write_plan(plan.results, plan.jobs)
     stages = Stages(plan.results, plan.jobs)
 
     def make(job):
@@ -50,6 +51,12 @@ def carried_out(**config):
             make(plan.jobs[path])
         stages.run(job)
 
+    return plan, make
+
+
+def carried_out(**config):
+    """The trial's manifest, after every job that its table needs."""
+    plan, make = started(**config)
     make(plan.jobs[plan.results / "tables/trial.csv"])
     return read_manifest(plan.results / "studies/trial.json")
 
@@ -160,6 +167,26 @@ def test_a_given_split_is_kept_and_its_test_labels_change_no_choice():
     first = entrants(lambda number: number / 10)
     assert first == entrants(lambda number: -100 * number)
     assert [(one.split, [run.split("-")[-2] for run in one.runs]) for one in first] == [(0, ["s1", "s2"])] * 2
+
+
+@pytest.mark.parametrize(("given", "splits"), [(False, ["2", "1"]), (True, ["1", "0"])])
+def test_a_trial_is_reported_so_far_before_all_its_choices_are_made(given, splits):
+    header, *rows = Path(SOURCE["path"]).read_text().splitlines()
+    parts = (f"{row},{('train', 'valid', 'test')[number % 3]}" for number, row in enumerate(rows))
+    Path("given.csv").write_text("\n".join([f"{header},split", *parts]))
+    source = SOURCE | {"path": "given.csv"} if given else SOURCE
+    plan, make = started(source=source, trial=SMALL | {"candidates": 1})
+    for job in plan.jobs.values():
+        if isinstance(job, ConfirmJob) and (job.method, job.number) != ("gt+rw", 1):
+            make(job)
+    assert "--partial" in hype("report results/quick", fails=True)
+    hype("report results/quick --partial")
+    assert "1 choice still to make" in Path("results/quick/partial/tables/trial.md").read_text()
+    so_far = table(Path("results/quick/partial/tables/trial.csv").read_text())
+    assert [row["splits"] for row in so_far] == splits and [row["missing"] for row in so_far] == ["0", "1"]
+    make(plan.jobs[plan.results / "tables/trial.csv"])
+    whole = table(Path("results/quick/tables/trial.csv").read_text())
+    assert whole[0] == so_far[0] | {"cautions": ""} and whole[1]["missing"] == "0"
 
 
 def test_a_candidate_that_diverges_loses():
