@@ -1,7 +1,7 @@
 """What the repository publishes follows from the records beside it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from PIL import Image, ImageChops, ImageStat
 
@@ -83,3 +83,18 @@ def test_seeds_with_a_split_each_are_counted_together(recorded):
 
 def test_the_page_stays_small(recorded):
     assert (recorded / "report.html").stat().st_size < 5e6
+
+
+def test_the_readme_counts_the_trials_leads(recorded):
+    found = rows(recorded / "tables" / "trial.csv")
+    assert "better" not in {row[column] for row in found for column in ("verdict", "twin_verdict")}
+    curved, biased = (
+        [float(row["twin_effect"]) > 0 for row in found if row["method"] == method]
+        for method in ("gt+5", "gps+hdse")
+    )
+    merits = defaultdict(dict)
+    for row in found:
+        merits[row["dataset"]][row["method"]] = float(row["mean"]) * (-1 if row["metric"] == "rmse" else 1)
+    trees = [max(one, key=one.get) == "trees" for one in merits.values() if "gps" in one]
+    counted = re.findall(r"on (\d+) of (?:those )?(\d+)", FINDINGS)
+    assert counted == [(str(sum(leads)), str(len(leads))) for leads in (curved, biased, trees)]
