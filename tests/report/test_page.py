@@ -133,7 +133,8 @@ def test_a_recorded_runs_command_gives_its_id_whatever_the_overrides(tmp_path, m
     monkeypatch.chdir(tmp_path)
     (tmp_path / "config.yaml").write_text("overrides: [{lr: [0.5, 0.7], width: 24}]")
     results = join_folders([unpacked(ROOT / "results" / "recorded")])
-    setups = group(filter(is_trained_alone, results.runs), lambda run: run.settings)
+    known = (run for run in results.runs if run.dataset.origin != "own")  # the others need their `sources`
+    setups = group(filter(is_trained_alone, known), lambda run: run.settings)
     assert len(setups) > 100
     for *_, run in list(setups.values())[::3]:
         command = f"{train_command(run, 'cpu')} --seed={run.spec.seed}"
