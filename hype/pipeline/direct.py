@@ -37,7 +37,8 @@ def plan_run(
     check_names(settings)
     data = dataset_named(dataset, settings)
     study = _study_of(backbones[backbone], data)
-    runs = list(Grid(settings, study, [data]).runs(data, backbone, encoding, bias, [seed], split))
+    swept = Grid(settings, study, [data]).runs(data, backbone, encoding, bias, [seed], split)
+    runs = list({run.spec.id: run for run in swept}.values())  # a sweep may be of a key that it does not read
     check_effects(runs, settings.rules[-1:] if values else [])
     return Plan(settings, {study: StudyPlan("runs", runs, len(runs))})
 
