@@ -12,7 +12,7 @@ from hype.pipeline.stages import Stages
 from hype.spec.dataset import Dataset
 from hype.spec.scales import scale
 from hype.spec.settings import Settings
-from hype.studies.catalogue import dataset_named
+from hype.studies.catalogue import dataset_named, distinct_runs
 from hype.studies.checks import check_effects, check_names
 from hype.studies.grid import Grid, StudyPlan
 from hype.studies.trial import TRIAL
@@ -37,8 +37,7 @@ def plan_run(
     check_names(settings)
     data = dataset_named(dataset, settings)
     study = _study_of(backbones[backbone], data)
-    swept = Grid(settings, study, [data]).runs(data, backbone, encoding, bias, [seed], split)
-    runs = list({run.spec.id: run for run in swept}.values())  # a sweep may be of a key that it does not read
+    runs = distinct_runs(Grid(settings, study, [data]).runs(data, backbone, encoding, bias, [seed], split))
     check_effects(runs, settings.rules[-1:] if values else [])
     return Plan(settings, {study: StudyPlan("runs", runs, len(runs))})
 

@@ -24,9 +24,8 @@ def trial_so_far(results: Path) -> Manifest | None:
     if not isinstance(job, ManifestJob) or not all(stored_digest(store) for _, store, _ in job.datasets):
         return None
     confirming = [one for one in map(plan.get, job.confirming) if isinstance(one, ConfirmJob)]
-    return (
-        _manifest(job, confirming) if {one.choice.exists() for one in confirming} == {True, False} else None
-    )
+    chosen = [one.choice.exists() for one in confirming]
+    return _manifest(job, confirming) if any(chosen) and not all(chosen) else None
 
 
 def _manifest(job: ManifestJob, confirming: list[ConfirmJob]) -> Manifest:

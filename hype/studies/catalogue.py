@@ -72,7 +72,7 @@ def plan_studies(settings: Settings) -> dict[str, StudyPlan]:
         analyses = list(study.analyses(grid))
         if found or analyses:
             group_size = settings.group_size or grid.preset.group_size or size.group_size
-            planned[name] = StudyPlan(study.kind, _distinct(found), group_size, analyses=analyses)
+            planned[name] = StudyPlan(study.kind, distinct_runs(found), group_size, analyses=analyses)
             runs += found
     if _has_trial(settings):
         planned[TRIAL] = trial_of(settings)
@@ -89,7 +89,7 @@ def plan_studies(settings: Settings) -> dict[str, StudyPlan]:
         {key for name in planned.keys() - {TRIAL} for key in STUDIES[name].reads},
     )
     counted = [planned[name] for name in _COUNTED if name in planned] or list(planned.values())
-    models = _distinct(run for study in counted for run in study.runs if run.spec.seed == 0)
+    models = distinct_runs(run for study in counted for run in study.runs if run.spec.seed == 0)
     return planned | {MODELS: StudyPlan("sizes", models, len(models))} if models else planned
 
 
@@ -118,5 +118,5 @@ def trial_of(settings: Settings) -> TrialPlan:
     return plan_trial(grid, settings.group_size or size.group_size)
 
 
-def _distinct(runs: Iterable[StudyRun]) -> list[StudyRun]:
+def distinct_runs(runs: Iterable[StudyRun]) -> list[StudyRun]:
     return list({run.spec.id: run for run in runs}.values())
