@@ -28,6 +28,7 @@
 # The synthetic studies and the timings, for which the paper gives few settings.
 - {backbone: gt, family: [synthetic, network], layer_type: N, layers: 2, lr: 5.0e-3, schedule: constant,
    epochs: 200}
+- {backbone: gt, family: network, norm: layer} # as the baselines: with few labels, batch norm overfits
 - {study: scalability, epochs: 25, pe_dim: 32}
 - {study: runtime, epochs: 4}
 
