@@ -12,6 +12,7 @@ from typing import Any
 
 from hype.pipeline.reach import PACKAGE
 
+CPU_INFO = Path("/proc/cpuinfo")
 LIBRARIES = ("torch", "triton", "numba", "numpy", "scipy", "rdkit", "ogb", "igraph", "pymetis")
 
 
@@ -30,9 +31,12 @@ def _lasting() -> dict[str, Any]:
 
 
 def hardware() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{model[1] if model else platform.processor()}, {platform.system()} {platform.machine()}"
+    """A virtual machine may give all generations of a processor one name. Family and model tell them apart."""
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)$", CPU_INFO.read_text() if CPU_INFO.exists() else "", re.M))
+    name = facts.get("model name", platform.processor())
+    if "cpu family" in facts:
+        name += f" (family {facts['cpu family']}, model {facts['model']})"
+    return f"{name}, {platform.system()} {platform.machine()}"
 
 
 def _commit() -> str | None:
