@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from hype.errors import HypeError
+from hype.errors import DamagedError, HypeError
 from hype.parts.needs import Request
 from hype.records.ledger import Ledger
 from hype.records.manifest import Kind
@@ -141,10 +142,22 @@ class FrozenPlan(Mapping[Path, Job]):
         if not self.path.exists():
             raise HypeError(f"No workflow has run in {results}: it has no {PLAN}.")
         decode = json.JSONDecoder().raw_decode
-        self._lines = {decode(line, 1)[0]: line for line in self.path.read_text().splitlines()[1:-1]}
+        with self._reading():
+            *lines, last = self.path.read_text().splitlines()[1:]
+            if last != "]":
+                raise ValueError("its end is missing")
+            self._lines = {decode(line, 1)[0]: line for line in lines if line}
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise DamagedError(f"{self.path} is damaged: {error}. Start the workflow again.") from None
 
     def __getitem__(self, target: Path) -> Job:
-        _, name, fields = json.loads(self._lines[str(target)].rstrip(","))
+        with self._reading():
+            _, name, fields = json.loads(self._lines[str(target)].rstrip(","))
         if "rule" not in fields:
             raise HypeError(f"{self.path} is from an earlier release. Start the workflow again.")
         return _CLASSES[name](**fields)

@@ -39,10 +39,15 @@ def survey(results: Path) -> tuple[dict[str, Tally], list[str]]:
     freshness = Freshness(results, plan)
     seen = []
     failures = []
+    tuned = set()
     for job in plan.values():
         if not isinstance(job, TrainJob) or job.kind == "sizes":
             continue
         for run, done in freshness.finished(job):
+            if job.kind == "tunings" and freshness.data(run.graphs):
+                if run.id in tuned:  # a further round through a given split tunes nothing anew
+                    continue
+                tuned.add(run.id)
             like = tuple(map(run.settings.get, _COSTLY))
             if done:
                 seen.append(_Seen(job.studies, like, "done", read_record(done).seconds, 0))

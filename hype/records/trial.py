@@ -14,6 +14,7 @@ class Entrant(BaseModel, frozen=True):
     candidates: int
     chosen: dict[str, Any]  # the winning candidate's values of the tuned settings
     runs: list[str]  # the ids of the runs that confirm it, one for each fresh seed
+    old_candidates: int = 0  # those that older code scored, under reuse_old_runs
 
 
 class TrialDesign(BaseModel, frozen=True):

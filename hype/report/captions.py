@@ -79,6 +79,8 @@ def cautions(results: Results) -> list[str]:
         lines.append(f"PARTIAL: the trial has {counted(unchosen, 'choice')} still to make.")
     if old := sum(run.old for run in runs):
         lines.append(f"Made by older code: {counted(old, 'run')} (reuse_old_runs).")
+    if old := sum(entrant.old_candidates for trial in trials for entrant in trial.entrants):
+        lines.append(f"Scored by older code: {counted(old, 'candidate')} of the trial (reuse_old_runs).")
     if len(definitions) > len(dict(definitions)):
         lines.append("The runs were made by more than one version of the code.")
     if disputed := sum(run.disputed for run in runs):

@@ -189,6 +189,37 @@ def test_a_trial_is_reported_so_far_before_all_its_choices_are_made(given, split
     assert whole[0] == so_far[0] | {"cautions": ""} and whole[1]["missing"] == "0"
 
 
+def test_status_counts_a_given_splits_tuning_once():
+    header, *rows = Path(SOURCE["path"]).read_text().splitlines()
+    parts = (f"{row},{('train', 'valid', 'test')[number % 3]}" for number, row in enumerate(rows))
+    Path("given.csv").write_text("\n".join([f"{header},split", *parts]))
+    carried_out(source=SOURCE | {"path": "given.csv"}, trial=SMALL | {"candidates": 1})
+    done = len(records("tunings")) + len(records("runs"))
+    assert done == 2 + 4
+    assert hype("status results/quick").splitlines()[2].split()[:5] == ["all", str(done), "0", "0", "0"]
+
+
+def test_a_choice_that_rests_on_older_code_says_so():
+    config = {"trial": SMALL | {"candidates": 2}, "reuse_old_runs": True}
+    carried_out(**config)
+    written = Path("results/quick/tables/trial.md")
+    assert "older code" not in written.read_text()
+    for folder in sorted(Path("results/quick/tunings").glob("*/*-*"))[:3]:
+        folder.rename(folder.with_name(f"{folder.name[:10]}-0000000000"))
+    carried_out(**config)
+    assert len(records("tunings")) == 2 * 2 * 2
+    assert "Scored by older code: 3 candidates" in written.read_text()
+
+
+@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:-500], lambda text: text[::-1]])
+def test_a_damaged_plan_stops_no_report_and_status_names_it(damage):
+    carried_out(trial={"methods": ["gin", "mlp"], "candidates": 1, "splits": 1})
+    path = Path("results/quick/plan.json")
+    path.write_text(damage(path.read_text()))
+    assert "trial.md" in hype("report results/quick")
+    assert "plan.json is damaged" in hype("status results/quick", fails=True)
+
+
 def test_a_candidate_that_diverges_loses():
     manifest = carried_out(trial=SMALL | {"splits": 1}, overrides={"epochs": 3, "lr": [1e30, 0.01]})
     assert {entrant.chosen["lr"] for entrant in manifest.trial.entrants} == {0.01}
