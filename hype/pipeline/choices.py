@@ -22,13 +22,13 @@ def runs_of(job: TrainJob) -> list[PlannedRun]:
     published = job.published or read_index(job.runs[0].graphs)["facts"].get("splits")
     rounds, split = divmod(job.number, published) if published else (0, job.number)
     if not isinstance(job, ConfirmJob):
-        return [moved(run, split, seed=0) for run in job.runs]
+        return [_moved(run, split, seed=0) for run in job.runs]
     chosen = job.candidates[read_choice(job.choice)]
     first = 1 + rounds * len(job.runs)
-    return [moved(chosen, split, seed) for seed in range(first, first + len(job.runs))]
+    return [_moved(chosen, split, seed) for seed in range(first, first + len(job.runs))]
 
 
-def moved(run: PlannedRun, split: int, seed: int) -> PlannedRun:
+def _moved(run: PlannedRun, split: int, seed: int) -> PlannedRun:
     settings = run.settings | {"split": split, "seed": seed}
     return run.model_copy(update={"id": Catalogue(run.plugins).spec(settings).id, "settings": settings})
 

@@ -96,7 +96,7 @@ class Stages:
             for _, store, _ in job.datasets:
                 if not stored_digest(store):
                     self.run(self.jobs[store / DONE])
-            build(job, [self.jobs[path] for path in job.confirming], self.results)
+            build(job, self.jobs, self.results)
         else:
             build(self.results, job.studies, [one for one in OUTPUTS if (one.kind, one.name) in job.shown])
         freshness = Freshness(self.results, self.jobs)
