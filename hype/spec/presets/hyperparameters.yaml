@@ -28,9 +28,12 @@
 # The synthetic studies and the timings, for which the paper gives few settings.
 - {backbone: gt, family: [synthetic, network], layer_type: N, layers: 2, lr: 5.0e-3, schedule: constant,
    epochs: 200}
-- {backbone: gt, family: network, norm: layer} # as the baselines: with few labels, batch norm overfits
 - {study: scalability, epochs: 25, pe_dim: 32}
 - {study: runtime, epochs: 4}
+
+# On one graph with few labels, batch norm overfits (docs/method.md).
+- {backbone: gt, family: network, norm: layer}
+- {study: hierarchy, norm: layer}
 
 # Deep GNNs: the paper's Table 16.
 - {backbone: &deep [gcn, jknet, gcnii, gcn-released, jknet-released, gcnii-released, no-gnn],
