@@ -31,7 +31,7 @@ def _lasting() -> dict[str, Any]:
 
 
 def hardware() -> str:
-    """A virtual machine may give all generations of a processor one name. Family and model tell them apart."""
+    """With family and model, since a virtual machine may give all generations of a processor one name."""
     facts = dict(re.findall(r"^(.+?)\s*: (.*)$", CPU_INFO.read_text() if CPU_INFO.exists() else "", re.M))
     name = facts.get("model name", platform.processor())
     if "cpu family" in facts:
