@@ -143,10 +143,10 @@ class FrozenPlan(Mapping[Path, Job]):
             raise HypeError(f"No workflow has run in {results}: it has no {PLAN}.")
         decode = json.JSONDecoder().raw_decode
         with self._reading():
-            *lines, last = self.path.read_text().splitlines()[1:]
-            if last != "]":
+            lines = self.path.read_text().splitlines()
+            if lines[-1:] != ["]"]:
                 raise ValueError("its end is missing")
-            self._lines = {decode(line, 1)[0]: line for line in lines if line}
+            self._lines = {decode(line, 1)[0]: line for line in lines[1:-1]}
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
