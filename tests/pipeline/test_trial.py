@@ -61,6 +61,13 @@ def carried_out(**config):
     return read_manifest(plan.results / "studies/trial.json")
 
 
+def with_given_split():
+    header, *rows = Path(SOURCE["path"]).read_text().splitlines()
+    parts = (f"{row},{('train', 'valid', 'test')[number % 3]}" for number, row in enumerate(rows))
+    Path("given.csv").write_text("\n".join([f"{header},split", *parts]))
+    return SOURCE | {"path": "given.csv"}
+
+
 def records(kind):
     return {
         path.parts[-3]: read_record(path.parent)
@@ -171,10 +178,7 @@ def test_a_given_split_is_kept_and_its_test_labels_change_no_choice():
 
 @pytest.mark.parametrize(("given", "splits"), [(False, ["2", "1"]), (True, ["1", "0"])])
 def test_a_trial_is_reported_so_far_before_all_its_choices_are_made(given, splits):
-    header, *rows = Path(SOURCE["path"]).read_text().splitlines()
-    parts = (f"{row},{('train', 'valid', 'test')[number % 3]}" for number, row in enumerate(rows))
-    Path("given.csv").write_text("\n".join([f"{header},split", *parts]))
-    source = SOURCE | {"path": "given.csv"} if given else SOURCE
+    source = with_given_split() if given else SOURCE
     plan, make = started(source=source, trial=SMALL | {"candidates": 1})
     for job in plan.jobs.values():
         if isinstance(job, ConfirmJob) and (job.method, job.number) != ("gt+rw", 1):
@@ -190,10 +194,7 @@ def test_a_trial_is_reported_so_far_before_all_its_choices_are_made(given, split
 
 
 def test_status_counts_a_given_splits_tuning_once():
-    header, *rows = Path(SOURCE["path"]).read_text().splitlines()
-    parts = (f"{row},{('train', 'valid', 'test')[number % 3]}" for number, row in enumerate(rows))
-    Path("given.csv").write_text("\n".join([f"{header},split", *parts]))
-    carried_out(source=SOURCE | {"path": "given.csv"}, trial=SMALL | {"candidates": 1})
+    carried_out(source=with_given_split(), trial=SMALL | {"candidates": 1})
     done = len(records("tunings")) + len(records("runs"))
     assert done == 2 + 4
     assert hype("status results/quick").splitlines()[2].split()[:5] == ["all", str(done), "0", "0", "0"]
