@@ -26,7 +26,8 @@ class HyPE(nn.Module):
     """Learns positions from an initial encoding of `k` columns, and fuses them into states of `width`.
 
     `category` is 1 to 8, or the name of a flat twin. With `learnable`, each layer and the fusion have their
-    own curvature, which starts at `curvature` and stays within [1e-5, 5].
+    own curvature, which starts at `curvature` and stays within [1e-5, 5]. Without `unit_positions`, the
+    positions are fused at the length that the encoder gives them, which can tell a node's degree.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class HyPE(nn.Module):
         learnable: bool = False,
         gain: float = 1.0,
         dropout: float = 0.0,
+        unit_positions: bool = True,
     ) -> None:
         super().__init__()
         k = whole("k", k, 1)
@@ -60,6 +62,7 @@ class HyPE(nn.Module):
             raise HypeError(f"A learnable curvature must start between {low} and {high}.")
         self.gain = gain
         self.rate = dropout
+        self.unit_positions = unit_positions
         self.lift = xavier(Linear(k, width))
         self.layers = nn.ModuleList(xavier(Linear(width, width, bias=False)) for _ in range(layers))
         self.biases = nn.Parameter(torch.zeros(layers, width))
@@ -76,7 +79,8 @@ class HyPE(nn.Module):
 
     def extra_repr(self) -> str:
         return (
-            f"category={self.category!r}, curvature={self.curvature}, gain={self.gain}, dropout={self.rate}"
+            f"category={self.category!r}, curvature={self.curvature}, gain={self.gain}, dropout={self.rate}, "
+            f"unit_positions={self.unit_positions}"
         )
 
     def curvatures(self) -> list[float] | Tensor:
@@ -89,13 +93,13 @@ class HyPE(nn.Module):
         return (low + (high - low) * (shifts + math.log((start - low) / (high - start))).sigmoid()).exp()
 
     def encode(self, initial: Tensor, links: Links) -> Tensor:
-        """The positions, at unit length."""
         p = mobius.unit(self.lift(initial))
         curvatures = self.curvatures()
         for i, (layer, bias) in enumerate(zip(self.layers, self.biases, strict=True)):
             p = mobius.add(layer(p.relu() if i else p), bias, stretch(curvatures[i], self.manifold))
             p = propagate(p, links) if self.convolves else p
-        return mobius.unit(dropout(p, self.rate, self.training))
+        p = dropout(p, self.rate, self.training)
+        return mobius.unit(p) if self.unit_positions else p
 
     def fuse(self, positions: Tensor, states: Tensor) -> Tensor:
         positions = positions if self.gain == 1 else self.gain * positions

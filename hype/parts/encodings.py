@@ -88,12 +88,19 @@ class Flat(Learned):
 
     pe_layers: PositiveInt = 2
     fusion_gain: PositiveFloat = 1.0
+    unit_positions: bool = True
 
     def footprint(self, width: int, layers: int) -> Footprint:
         return Footprint(self.pe_layers * width**2, per_node=self.pe_layers * width)
 
     def arguments(self) -> dict[str, Any]:
-        return {"layers": self.pe_layers, "gain": self.fusion_gain, "dropout": self.pe_dropout, **self.fixed}
+        return {
+            "layers": self.pe_layers,
+            "gain": self.fusion_gain,
+            "dropout": self.pe_dropout,
+            "unit_positions": self.unit_positions,
+            **self.fixed,
+        }
 
     def build(self, width: int) -> Any:
         return load(self.builds)(self.pe_dim, width, **self.arguments())

@@ -48,6 +48,7 @@ _NEUTRAL = {
     "curvature",
     "learn_curvature",
     "fusion_gain",
+    "unit_positions",
     "readout",
     "lr",
     "weight_decay",

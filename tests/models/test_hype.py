@@ -6,6 +6,7 @@ import torch
 from torch.nn import functional as F
 
 import hype
+from hype.kernels.structure import Links
 from hype.parts.categories import CATEGORIES, FLAT
 from tests.graphs.samples import dataset
 from tests.kernels.compare import randn
@@ -37,11 +38,12 @@ def test_every_encoder_parameter_gets_a_gradient_and_changes(encoding, layers):
         assert sum(parameter.numel() for parameter in positions.parameters()) == count
 
 
+@pytest.mark.parametrize("unit", [True, False])
 @pytest.mark.parametrize("category", [3, 4])
-def test_matches_the_method_written_out_on_the_ball(category):
+def test_matches_the_method_written_out_on_the_ball(category, unit):
     graph, ball = nx.gnm_random_graph(9, 14, seed=0), geoopt.PoincareBall(torch.tensor(0.6, dtype=float))
     module, h, initial = (
-        hype.HyPE(3, 7, category, layers=2, curvature=0.6, gain=0.5),
+        hype.HyPE(3, 7, category, layers=2, curvature=0.6, gain=0.5, unit_positions=unit),
         randn(9, 7),
         randn(9, 3),
     )
@@ -55,8 +57,22 @@ def test_matches_the_method_written_out_on_the_ball(category):
         point = ball.expmap0(ball.logmap0(point).relu()) if i else point
         point = ball.mobius_add(ball.mobius_matvec(layer.weight, point), ball.expmap0(module.biases[i]))
         point = ball.expmap0(mixing @ ball.logmap0(point)) if category == 3 else point
-    ends = ball.expmap0(F.normalize(h.double())), ball.expmap0(0.5 * F.normalize(ball.logmap0(point)))
+    positions = F.normalize(ball.logmap0(point)) if unit else ball.logmap0(point)
+    ends = ball.expmap0(F.normalize(h.double())), ball.expmap0(0.5 * positions)
     torch.testing.assert_close(found, 7**0.5 * ball.logmap0(ball.mobius_add(*ends)).float())
+
+
+@pytest.mark.parametrize("encoding", ["1", "flat-lap-hgcn"])
+@pytest.mark.parametrize("unit", [True, False])
+def test_only_positions_that_keep_their_length_tell_degrees_apart(encoding, unit):
+    ours = learner(encoding=encoding, pe_layers=1, unit_positions=unit)
+    module = ours.model.positions
+    leaves = 7
+    senders, receivers = torch.tensor(list(nx.star_graph(leaves).to_directed().edges)).T.flip(0)
+    lengths = module.encode(torch.ones(leaves + 1, 4), Links(senders, receivers, leaves + 1)).norm(dim=1)
+    link = (2 * (leaves + 1)) ** -0.5
+    hub, leaf = 1 / (leaves + 1) + leaves * link, 1 / 2 + link  # the rows of Â, summed
+    assert (lengths[0] / lengths[1]).item() == pytest.approx(1 if unit else hub / leaf, rel=1e-5)
 
 
 def test_learned_curvature_keeps_its_bounds():

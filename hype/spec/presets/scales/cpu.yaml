@@ -45,7 +45,8 @@ rules:
   # Any other data gets a short schedule. molhiv, Photo and GOAT's graphs keep the papers'.
   - {backbone: [gt, gt-full, sat, gps, grit], schedule: cosine, warmup: 2, epochs: 30}
   - {backbone: gt, dataset: molhiv, schedule: plateau, epochs: 1000}
-  - {backbone: gt, dataset: [pattern-gen, cluster-gen], epochs: 60}
+  - {backbone: gt, dataset: pattern-gen, epochs: 40}
+  - {backbone: gt, dataset: cluster-gen, epochs: 60}
   - {backbone: gps, dataset: zinc, warmup: 10, epochs: 200}
   - {backbone: gps, dataset: peptides-func, warmup: 3, epochs: 60}
   - {backbone: gt, dataset: [zinc, nci], width: 32, lr: 2.0e-3, epochs: 40}
