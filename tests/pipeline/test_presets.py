@@ -23,3 +23,13 @@ def test_the_transformer_learns_from_few_labels_on_one_graph(real_data):
 )
 def test_all_arms_of_a_study_have_one_norm(study, norm):
     assert {spec.norm for spec in specs(study, studies=study, scale="cpu")} == {norm}
+
+
+@pytest.mark.usefixtures("examples")
+def test_hype_learns_of_pattern_what_boosted_trees_learn_from_the_degrees():
+    Path("config.yaml").write_text("{scale: quick, device: cpu}")
+    ours, floor = (
+        read_record(Path(trained(f"--dataset pattern-gen {method}"))).valid
+        for method in ("--encoding 1 --set epochs=12", "--backbone trees")
+    )
+    assert ours > floor - 0.03 > 0.75

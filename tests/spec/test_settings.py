@@ -160,6 +160,7 @@ CHANGES = {
         "curvature": 5,
         "learn_curvature": True,
         "fusion_gain": 2,
+        "unit_positions": False,
         "coarsening": "newman",
         "parts": 2,
         "levels": 2,

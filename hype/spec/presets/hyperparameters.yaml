@@ -10,7 +10,7 @@
 - {backbone: gt, dataset: [pattern, pattern-gen, cluster, cluster-gen], layer_type: N, layers: 10, heads: 8,
    width: 80, pe_dim: 6, pe_layers: 1, lr: 5.0e-4, min_lr: 1.0e-6}
 - {backbone: gt, dataset: [pattern, pattern-gen], batch_size: 26}
-- {backbone: gt, dataset: [pattern, pattern-gen], initial: lap, unit_positions: false} # chosen on validation
+- {backbone: gt, dataset: [pattern, pattern-gen], unit_positions: false} # ours, chosen on validation
 - {backbone: gt, dataset: [pattern, pattern-gen], initial: rw, pe_dim: 2, lr: 3.0e-4}
 - {backbone: gt, dataset: [cluster, cluster-gen], initial: rw, pe_dim: 16, pe_layers: 2, lr: 3.0e-4}
 - {backbone: gt, dataset: [mnist, digits, cifar10], layer_type: U, heads: 8, width: 80, batch_size: 128}
