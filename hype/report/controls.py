@@ -7,7 +7,8 @@ from hype.report.selection import Choice, choose
 
 HYPE = "HyPE"
 TWIN = "Flat (c = 0)"
-MATCHED = ("pe_dim", "pe_layers")  # a control has the same input and network, and tunes the rest itself
+# A control has the same input and network, and tunes the rest itself.
+MATCHED = ("pe_dim", "pe_layers", "unit_positions")
 
 
 def linear_control(category: str) -> str:

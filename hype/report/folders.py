@@ -1,12 +1,15 @@
 """Reading one results folder, or joining several."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 
 from hype.errors import HypeError
+from hype.parts.catalogue import Catalogue
+from hype.records.flat import FlatSpec
 from hype.records.manifest import Manifest, manifest_path, read_manifest
 from hype.records.record import find_finished, read_record
 from hype.records.trial import TrialDesign
@@ -43,6 +46,7 @@ def _join(plans: list[Located], keep_first: bool = False) -> Results:
     _check_alike(plans)
     roots = distinct(root for root, _ in plans)
     read = cache(read_record)
+    catalogue = Catalogue()
     studies: dict[str, StudyResults] = {}
     versions: list[Run] = []
     for name, parts in sorted(group((manifest for _, manifest in plans), lambda m: m.study).items()):
@@ -50,7 +54,7 @@ def _join(plans: list[Located], keep_first: bool = False) -> Results:
         reuse = any(part.reuse_old_runs for part in parts)
         runs = []
         for entries in group((e for part in parts for e in part.runs), lambda e: e.spec.id).values():
-            spec = entries[0].spec
+            spec = _completed(entries[0].spec, catalogue)
             choices = distinct(tuple(entry.folders) for entry in entries)
             wanted = [folder for folders in choices for folder in folders]
             run = Run(spec, datasets[spec.dataset], roots[0], wanted[0])
@@ -72,6 +76,14 @@ def _join(plans: list[Located], keep_first: bool = False) -> Results:
     if len(roots) > 1:
         _settle(studies, sorted(versions, key=lambda run: roots.index(run.root)), keep_first)
     return Results(plans[0][1].scale if plans else "", studies)
+
+
+def _completed(spec: FlatSpec, catalogue: Catalogue) -> FlatSpec:
+    """A run lacks the settings that were added since. Their defaults stand for what it did."""
+    if not spec.analysis:
+        with suppress(HypeError):  # a plugin's, which a report does not load
+            return FlatSpec(spec.id, catalogue.spec(spec.values).settings() | spec.values)
+    return spec
 
 
 def _joined_trial(designs: list[TrialDesign], keep_first: bool) -> TrialDesign | None:

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from hype.cli.main import main
+from hype.records.flat import FlatSpec
 from hype.report.build import build_output
 from hype.report.page import build_page
 from hype.studies.outputs import OUTPUTS
@@ -49,6 +50,17 @@ def test_two_halves_give_the_tables_of_the_whole(tmp_path, second_plan):
     assert report(whole).exit_code == report(*halves, "--output", joint).exit_code == 0
     assert tables(joint) == tables(whole) != {}
     assert [row["results"][-1] for row in rows(joint / "runs.csv", bias="none")] == list("aabb")
+
+
+def test_seeds_from_before_a_setting_was_added_join_those_from_after(tmp_path):
+    def before(spec):
+        return FlatSpec(spec.id, {name: value for name, value in spec.values.items() if name != "canonical"})
+
+    whole = machine(tmp_path / "whole")
+    old = machine(tmp_path / "old", specs=[before(spec) for spec in SPECS if spec.seed < 2])
+    new = machine(tmp_path / "new", specs=[spec for spec in SPECS if spec.seed >= 2])
+    assert report(whole).exit_code == report(old, new, "--output", tmp_path / "joint").exit_code == 0
+    assert tables(tmp_path / "joint") == tables(whole) != {}
 
 
 @pytest.mark.parametrize(

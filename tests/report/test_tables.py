@@ -81,6 +81,22 @@ def test_a_category_stands_beside_its_own_twin_and_linear_control(tmp_path):
     assert (found["8", "HyPE 3"], found["8", "Twin of 3"]) == ("0.4", "0.9")
 
 
+def test_a_twin_treats_the_length_of_the_positions_as_its_category_does(tmp_path):
+    merits = {
+        ("1", True): 0.5,
+        ("1", False): 0.6,
+        ("flat-lap-hgcn", True): 0.9,
+        ("flat-lap-hgcn", False): 0.3,
+    }
+
+    def scores(spec, _):
+        return dict.fromkeys(("valid", "test"), merits[spec.encoding, spec.unit_positions])
+
+    specs = grid([MNIST], 1, encoding=["1", "flat-lap-hgcn"], unit_positions=[True, False])
+    write_study(tmp_path, "benchmarks", [MNIST], specs, scores)
+    assert table(tmp_path, "benchmarks", method="Flat (c = 0)")[0]["mean"] == "0.3"
+
+
 @pytest.mark.parametrize(
     ("size", "text"),
     [

@@ -2,14 +2,10 @@
 
 import math
 import shlex
-from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import yaml
 
-from hype.errors import HypeError
-from hype.parts.catalogue import Catalogue
 from hype.report.results import Run
 from hype.studies.grid import idle_on
 from hype.studies.outputs import OUTPUTS
@@ -24,7 +20,7 @@ def is_trained_alone(run: Run) -> bool:
 
 def train_command(run: Run, scale: str) -> str:
     """Without the seed. It names every setting, so that neither presets nor overrides can change one."""
-    values = _settings(run)
+    values = run.spec.values
     words = ["hype", "train", f"--config=scale={scale}"]
     words += [f"--{name}={values[name]}" for name in OPTIONS if name in values]
     for name in sorted(values.keys() - {*OPTIONS, "seed"} - idle_on(run.dataset)):
@@ -39,18 +35,6 @@ def train_command(run: Run, scale: str) -> str:
 def study_command(study: str, scale: str) -> str:
     targets = (target for output in OUTPUTS if study in output.studies for target in output.targets)
     return shlex.join(["snakemake", next(targets, "all"), "--config", f"scale={scale}"])
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    """A run lacks the settings that were added since. Their defaults stand for what it did."""
-    with suppress(HypeError):  # a plugin's, which a report does not load
-        return _catalogue().spec(run.spec.values).settings() | run.spec.values
-    return run.spec.values
-
-
-@cache
-def _catalogue() -> Catalogue:
-    return Catalogue()
 
 
 def _as_yaml(value: Any) -> str:
