@@ -122,7 +122,8 @@ def test_a_run_that_several_studies_need_is_in_one_job():
     [("quick", 156, "3cec13bf1735"), ("paper", 1802, "31787c567760")],
 )
 def test_runs_keep_the_ids_of_the_first_release(scale, count, expected):
-    studies = plan_studies(Settings(scale=scale))
+    former = {"backbone": "gt", "unit_positions": True}  # as the changelog says
+    studies = plan_studies(Settings(scale=scale, overrides=[former]))
     ids = sorted({run.spec.id for name in UNCHANGED for run in studies[name].runs})
     assert (len(ids), hashlib.sha256("\n".join(ids).encode()).hexdigest()[:12]) == (count, expected)
 
