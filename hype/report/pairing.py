@@ -83,14 +83,15 @@ def _rows(run: Run, part: str) -> float:
 
 def _sample(ours: list[Run], rival: list[Run]) -> tuple[Sample, str]:
     by_seed = direction(ours[0].dataset) * (values(ours) - (values(rival) if rival else 0))
-    if measured := _measured(ours, rival):
+    if measured := measured_variance(ours, rival):
         return Sample(by_seed, measured), MEASURED
     if bound := _bound(ours, rival):
         return Sample(by_seed, bound), BOUNDED
     return Sample(by_seed, NO_VARIANCE), LEFT_OUT
 
 
-def _measured(ours: list[Run], rival: list[Run]) -> Variance | None:
+def measured_variance(ours: list[Run], rival: list[Run]) -> Variance | None:
+    """What the test set adds to a difference of mean scores or, without a rival, to one mean."""
     lists = [run.value("test_jackknife") for run in ours + rival]
     if not all(isinstance(found, list) and len(found) == len(lists[0]) for found in lists):
         return None

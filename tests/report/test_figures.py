@@ -8,8 +8,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from PIL import Image
+from scipy import stats
 
 from hype.report.build import build_output
+from hype.report.figures.categories import TEST_ERROR
 from hype.report.figures.embeddings import into_disc
 from hype.report.figures.ghd import petersen
 from hype.report.folders import join_folders
@@ -118,6 +120,31 @@ def test_categories_have_no_empty_row_and_stand_under_their_twins(tmp_path):
     axes = plot("categories", join_folders([tmp_path])).figure.axes
     rows = [[label.get_text()[:2] for label in ax.get_yticklabels()] for ax in axes]
     assert rows == [["Fl", "1:", "3:", "Fl", "2:"], ["No"]]
+
+
+def test_categories_keep_their_rows_apart_under_long_titles(tmp_path):
+    blocks = [dataset(name, f"Benchmark {name}, regenerated at its full size") for name in "abc"]
+    specs = grid([ZINC], 1, encoding=list("12345678")) + grid(blocks, 1, encoding=["lap", "1", "3"])
+    write_study(tmp_path, "ogb", [ZINC, *blocks], specs)
+    results = join_folders([tmp_path])
+    drawn = plot("categories", results)
+    drawn.files(results)  # adds the stamp, which takes room too
+    renderer = FigureCanvasAgg(drawn.figure).get_renderer()
+    for ax in drawn.figure.axes:
+        boxes = [label.get_window_extent(renderer) for label in ax.get_yticklabels()]
+        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_single_run_stands_in_the_error_of_its_test_set(tmp_path):
+    rows = np.random.default_rng(0).normal(0.8, 0.05, 20)
+    left_out = [np.delete(rows, index).mean() for index in range(20)]
+    data = dataset("mnist")
+    fields = {"test": rows.mean(), "valid": 0.8, "test_jackknife": left_out}
+    write_study(tmp_path, "benchmarks", [data], grid([data], 1, encoding="1"), lambda *_: dict(fields))
+    (ax,) = plot("categories", join_folders([tmp_path])).figure.axes
+    (bar,) = (line for line in ax.lines if line.get_label() == TEST_ERROR)
+    assert bar.get_xdata() == pytest.approx(100 * (rows.mean() + np.array([-1, 1]) * stats.sem(rows)))
+    assert ax.get_xlim()[0] < bar.get_xdata()[0]
 
 
 def test_a_collapsed_gcn_does_not_flatten_the_other_backbones(results):
