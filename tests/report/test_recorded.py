@@ -37,11 +37,15 @@ def on_photo(backbone, layers, settings):
     return arms("deep_gnn", methods, dataset="photo", backbone=backbone, layers=layers, settings=settings)
 
 
+def in_the_transformer(table, dataset):
+    measured = arms(table, ("Linear LapPE", "HyPE", "Flat (c = 0)"), dataset=dataset)[:3]
+    return measured + arms(table, ("GraphTransformer (LapPE)", "HyPE-GT"), dataset=dataset)[2:]
+
+
 QUOTED = {
-    "ogbg-molhiv, transformer (AUROC ↑)": [
-        *arms("ogb", ("Linear LapPE", "HyPE", "Flat (c = 0)"), dataset="molhiv")[:3],
-        *arms("ogb", ("GraphTransformer (LapPE)", "HyPE-GT"), dataset="molhiv")[2:],
-    ],
+    "ogbg-molhiv, transformer (AUROC ↑)": in_the_transformer("ogb", "molhiv"),
+    "PATTERN, regenerated (% ↑)": in_the_transformer("benchmarks", "pattern-gen"),
+    "CLUSTER, regenerated (% ↑)": in_the_transformer("benchmarks", "cluster-gen"),
     "Photo, GCN of 128 layers (% ↑)": on_photo("gcn", "128", "the paper's settings"),
     "The same, tuned": on_photo("gcn", "128", "tuned")[:3],
     "Photo, GCNII of 32 layers, tuned (% ↑)": on_photo("gcnii", "32", "tuned"),
@@ -62,7 +66,7 @@ def test_each_score_in_the_readme_is_that_of_its_own_cell(recorded):
         for (mean, std), (table, measured, where) in zip(quoted, QUOTED[label], strict=True):
             found = rows(recorded / "tables" / f"{table}.csv", **where)
             (cell,) = (row for row in found if (row["source"] == "measured") == measured)
-            unit = 100 if cell["metric"] == "accuracy" else 1
+            unit = 100 if cell["metric"].endswith("accuracy") else 1
             digits = len(mean.partition(".")[2])
             assert mean == f"{unit * float(cell['mean']):.{digits}f}", (label, where)
             if measured:
