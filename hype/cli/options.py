@@ -8,6 +8,7 @@ import click
 import yaml
 
 from hype.errors import HypeError
+from hype.spec.repeats import refuse_repeated_keys
 from hype.spec.settings import Settings
 
 
@@ -24,6 +25,8 @@ def read_settings(files: Iterable[Path], pairs: Iterable[str]) -> Settings:
     """In Snakemake's order: config.yaml, then `files`, then `pairs`. Mappings merge; lists are replaced."""
     values: dict[str, Any] = {}
     paths = [path for path in (Path("config.yaml"), *files) if path.exists()]
+    for path in paths:
+        refuse_repeated_keys(path)
     for layer in *(_yaml(path.read_bytes(), str(path)) or {} for path in paths), assignments(pairs):
         if not isinstance(layer, dict):
             raise HypeError(f"A config file holds lines of `key: value`, not {layer!r}.")

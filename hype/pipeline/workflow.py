@@ -27,6 +27,7 @@ from hype.pipeline.targets import BUILDERS, TRIAL_OUTPUTS, add_lone_trial, add_o
 from hype.records.manifest import manifest_path
 from hype.records.stores import stored_digest
 from hype.spec.base import load
+from hype.spec.repeats import refuse_repeated_keys
 from hype.spec.settings import Settings
 from hype.studies.catalogue import plan_studies, trial_of
 from hype.studies.outputs import PAPER_TARGETS
@@ -48,6 +49,9 @@ class Workflow:
         self.jobs: Mapping[Path, Job]
         self._needs_hooks = not snakemake.modifier.is_main_snakefile()
         try:
+            if snakemake.is_main_process:
+                for path in snakemake.configfiles:
+                    refuse_repeated_keys(Path(path))
             settings = Settings.parse(config)
             self.results = settings.results
             self.aliases = Aliases(settings.results, settings.data)
