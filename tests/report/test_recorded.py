@@ -52,6 +52,9 @@ QUOTED = {
     "ZINC, GraphGPS (MAE ↓)": arms(
         "hdse_benchmarks", ("GraphGPS", "GraphGPS + HDSE", "GraphGPS + SPD"), dataset="zinc"
     ),
+    "Peptides-func, GraphGPS (AP ↑)": arms(
+        "hdse_peptides", ("GraphGPS", "GraphGPS + HDSE", "GraphGPS + SPD"), dataset="peptides-func"
+    ),
 } | {
     f"{name}, GOAT (% ↑)": arms("hdse_large", ("GOAT", "GOAT + HDSE", "GCN alone"), dataset=name.lower())
     for name in ("Cora", "Squirrel", "Chameleon")
@@ -83,6 +86,10 @@ def test_the_readme_counts_the_verdicts(recorded):
 def test_seeds_with_a_split_each_are_counted_together(recorded):
     assert "Seeds: 10." in markdown(recorded, "hdse_large")
     assert {row["chosen"] for row in rows(recorded / "tables" / "hdse_large.csv")} == {""}
+
+
+def test_the_page_says_that_regenerated_benchmarks_have_no_verdict(recorded):
+    assert "no verdict on PATTERN, CLUSTER and" in (recorded / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_page_stays_small(recorded):

@@ -87,7 +87,7 @@ def _not_run(absent: list[Finding], own: list[Finding]) -> Sentence:
     if not any(finding.runs for finding in own if finding.claim.datasets):
         text += ". Its benchmarks were not run, and other data gives no verdict on them"
     elif untouched:
-        text += f"; nothing on {listed(untouched, 2)}"
+        text += f"; no verdict on {listed(untouched, 2)}"
     return Sentence("Not run", f"{text}.", f"{CLAIMS}-not-run")
 
 
